@@ -1,0 +1,1 @@
+"""Turn human mocap into parkour skills for the Noetix E1 humanoid."""

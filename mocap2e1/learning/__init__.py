@@ -1,0 +1,1 @@
+"""PPO, shared by the tracker and the policy."""

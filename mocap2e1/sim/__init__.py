@@ -1,0 +1,1 @@
+"""Batched simulation and sensors."""

@@ -1,0 +1,81 @@
+"""Convex solids, of which every obstacle is made."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mocap2e1.units import Floats, Ints
+
+_BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    center: Floats  # (3,)
+    axes: Floats  # (3, 3) rotation matrix
+    half_size: Floats  # (3,)
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """The convex hull of some points."""
+
+    vertices: Floats  # (V, 3), world
+
+    @classmethod
+    def block(cls, center_xy: ArrayLike, size: ArrayLike, yaw: float = 0.0) -> "Solid":
+        """Return a box that stands on the floor. `size` is its full depth, width and height."""
+        half = np.asarray(size, float) / 2
+        cos, sin = np.cos(yaw), np.sin(yaw)
+        axes = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+        return cls(_BOX_CORNERS * half @ axes.T + np.append(center_xy, half[2]))
+
+    @property
+    def triangles(self) -> Ints:
+        """(F, 3) indices into `vertices`, anticlockwise from outside."""
+        return self._hull[0]
+
+    @property
+    def planes(self) -> Floats:
+        """(P, 4) faces, as an outward unit normal n and an offset d: inside, n·x + d < 0."""
+        return self._hull[1]
+
+    @property
+    def edges(self) -> Floats:
+        """(E, 2, 3) ends of the edges between faces."""
+        return self._hull[2]
+
+    @cached_property
+    def box(self) -> Box | None:
+        """This solid as a box, if it is one. MuJoCo collides boxes faster than meshes."""
+        normals = self.planes[:, :3]
+        cosines = np.abs(normals @ normals.T)
+        if len(normals) != 6 or np.minimum(cosines, 1 - cosines).max() > 1e-4:
+            return None
+        z = normals[np.argmax(normals[:, 2])]
+        x = max((n for n in normals if abs(n @ z) < 0.5), key=lambda n: n[0])
+        y = np.cross(z, x) / np.linalg.norm(np.cross(z, x))
+        axes = np.column_stack([np.cross(y, z), y, z])
+        local = self.vertices @ axes
+        low, high = local.min(axis=0), local.max(axis=0)
+        return Box(axes @ (low + high) / 2, axes, (high - low) / 2)
+
+    @cached_property
+    def _hull(self) -> tuple[Ints, Floats, Floats]:
+        from scipy.spatial import ConvexHull  # slow to import, and flat ground needs none
+
+        hull = ConvexHull(self.vertices)
+        a, b, c = self.vertices[hull.simplices].transpose(1, 0, 2)
+        inward = np.sum(np.cross(b - a, c - a) * hull.equations[:, :3], axis=1) < 0
+        triangles = np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
+        normals = hull.equations[:, :3]
+        face = np.argmax(normals @ normals.T > 1 - 1e-9, axis=1)  # the first coplanar triangle
+        edges = [
+            np.delete(hull.simplices[triangle], opposite)
+            for (triangle, opposite), neighbour in np.ndenumerate(hull.neighbors)
+            if face[triangle] < face[neighbour]
+        ]
+        return triangles, hull.equations[np.unique(face)], self.vertices[np.array(edges)]

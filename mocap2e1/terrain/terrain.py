@@ -1,0 +1,87 @@
+"""The one object that answers every question about the ground."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mocap2e1.terrain import kernels
+from mocap2e1.terrain.solid import Solid
+from mocap2e1.units import Floats, Ints
+
+SCAN_GRID = np.stack(
+    np.meshgrid(np.linspace(-0.6, 1.4, 21), np.linspace(-0.5, 0.5, 11), indexing="ij"), axis=-1
+).reshape(-1, 2)
+"""The height scan's 231 points around the base, 0.1 m apart: x along its heading, y fastest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """An endless floor at z = 0, and convex solids on or above it."""
+
+    solids: tuple[Solid, ...] = ()
+
+    def transformed(self, matrix: Floats) -> "Terrain":
+        """Return the solids under a (4, 4) affine map. The floor stays."""
+        linear, shift = matrix[:3, :3], matrix[:3, 3]
+        return Terrain(tuple(Solid(solid.vertices @ linear.T + shift) for solid in self.solids))
+
+    def signed_distance(self, points: ArrayLike) -> Floats:
+        """Return the (...) distances of (..., 3) points to the terrain, negative inside it."""
+        return self.nearest_surface(points)[0]
+
+    def nearest_surface(self, points: ArrayLike) -> tuple[Floats, Floats]:
+        """Return the signed distances of (..., 3) points, and their (..., 3) unit gradients."""
+        points = np.array(points, np.float64, order="C")
+        found = kernels.nearest_surfaces(self.packed, points.reshape(-1, 3))
+        return found[:, 0].reshape(points.shape[:-1]), found[:, 1:].reshape(points.shape)
+
+    def height(self, points_xy: ArrayLike) -> Floats:
+        """Return the (...) heights of the topmost surface over (..., 2) points."""
+        points = np.array(points_xy, np.float64, order="C")
+        if not self.solids or not points.size:
+            return np.zeros(points.shape[:-1])
+        group = points.shape[-2] if points.ndim > 1 else 1
+        return kernels.heights(self.packed, points.reshape(-1, group, 2)).reshape(points.shape[:-1])
+
+    def height_scan(self, qpos: Floats, grid: Floats = SCAN_GRID) -> Floats:
+        """Return (N, len(grid)) terrain heights above the base's, around (N, 30) poses."""
+        if not self.solids:
+            return np.repeat(-qpos[:, 2:3], len(grid), axis=1)
+        w, z = qpos[:, 3], qpos[:, 6]
+        heading = np.exp(2j * np.arctan2(z, w))  # the twist about z: sound even when face down
+        points = qpos[:, :1] + 1j * qpos[:, 1:2] + heading[:, None] * (grid @ [1, 1j])
+        return self.height(points[..., None].view(np.float64)) - qpos[:, 2:3]
+
+    def cast_rays(self, origins: ArrayLike, directions: ArrayLike) -> Floats:
+        """Return how far (..., 3) rays run, in lengths of their directions; inf for a miss."""
+        starts, ways = (np.array(a, float) for a in np.broadcast_arrays(origins, directions))
+        reach = kernels.rays(self.packed, starts.reshape(-1, 3), ways.reshape(-1, 3))
+        return reach.reshape(starts.shape[:-1])
+
+    def mesh(self) -> tuple[Floats, Ints]:
+        """Return the solids' (V, 3) vertices and (F, 3) triangles, without the floor."""
+        starts = _starts([solid.vertices for solid in self.solids])
+        triangles = [s.triangles + start for s, start in zip(self.solids, starts, strict=False)]
+        return (
+            np.concatenate([np.empty((0, 3)), *(solid.vertices for solid in self.solids)]),
+            np.concatenate([np.empty((0, 3), int), *triangles]),
+        )
+
+    @cached_property
+    def packed(self) -> kernels.Packed:
+        """The solids as arrays, for compiled code."""
+        planes, edges = [s.planes for s in self.solids], [s.edges for s in self.solids]
+        bounds = [(s.vertices.min(axis=0), s.vertices.max(axis=0)) for s in self.solids]
+        return kernels.Packed(
+            bounds=np.array(bounds, np.float64).reshape(-1, 2, 3),
+            planes=np.concatenate([np.empty((0, 4)), *planes]),
+            plane_starts=_starts(planes),
+            edges=np.concatenate([np.empty((0, 2, 3)), *edges]),
+            edge_starts=_starts(edges),
+        )
+
+
+def _starts(arrays: list[Floats]) -> Ints:
+    return np.cumsum([0, *map(len, arrays)])

@@ -1,0 +1,1 @@
+"""Stage 1: turn a retargeted motion into a physical rollout."""

@@ -1,0 +1,1 @@
+"""Fit a human motion and its terrain to the E1."""

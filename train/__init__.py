@@ -1,0 +1,1 @@
+"""Train one policy from a library."""

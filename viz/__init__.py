@@ -1,0 +1,1 @@
+"""Viewer, videos and plots."""
