@@ -1,0 +1,1 @@
+"""One parser per file format. Each returns a `Take`, and is imported only when it is needed."""
