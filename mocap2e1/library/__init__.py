@@ -1,1 +1,22 @@
-"""The motion library."""
+"""The motion library: a plain folder with one subfolder per motion."""
+
+from mocap2e1.library.entry import Entry, Failure, Source, Verdict
+from mocap2e1.library.files import write_atomically, write_folder
+from mocap2e1.library.folder import is_library
+from mocap2e1.library.library import Library, locate
+from mocap2e1.library.summary import Damaged, Status, Summary
+
+__all__ = [
+    "Damaged",
+    "Entry",
+    "Failure",
+    "Library",
+    "Source",
+    "Status",
+    "Summary",
+    "Verdict",
+    "is_library",
+    "locate",
+    "write_atomically",
+    "write_folder",
+]

@@ -1,15 +1,18 @@
 """What the library keeps of one motion."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from mocap2e1.contacts import Contacts
+from mocap2e1.errors import UserError
 from mocap2e1.human import HumanMotion
 from mocap2e1.motion import Motion, Rollout
 from mocap2e1.robot import Robot
-from mocap2e1.terrain import Terrain, TerrainClass
+from mocap2e1.terrain import Terrain, TerrainClass, classes
+from mocap2e1.units import DT, FPS
 
 Setting = str | int | float | bool | None
+Verdict = Literal["keep", "reject"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Source:
     start: float  # s into the clip, of the entry's first frame
     end: float
     credit: str = ""
+    recipe: str = ""  # a digest of the clip and of the options that shaped its conversion
+    part: tuple[int, int] = (1, 1)  # which of how many stretches that conversion gave
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Entry:
     measures: dict[str, float] = field(default_factory=dict)
     class_override: TerrainClass | None = None
     tags: tuple[str, ...] = ()
-    verdict: Literal["keep", "reject"] | None = None  # the user's; training skips rejected entries
+    verdict: Verdict | None = None  # the user's; training skips rejected entries
 
     @property
     def terrain_class(self) -> TerrainClass:
@@ -63,3 +68,34 @@ class Entry:
     def motion(self) -> Motion:
         """The refined motion if there is one, else the retargeted one."""
         return self.refined or self.retargeted
+
+    @property
+    def height(self) -> float:
+        """The largest single rise or drop along the motion, in metres."""
+        if not self.terrain.solids:
+            return 0.0
+        return classes.largest_step(self.terrain, self.retargeted.qpos[:, :3])
+
+    def trimmed(self, start: float = 0.0, end: float | None = None) -> "Entry":
+        """Return the part between two times, in seconds from the first frame.
+
+        The class is derived anew and a failure is dropped. The measures stay the whole motion's.
+        """
+        duration = self.retargeted.duration
+        end = duration if end is None else end
+        if not 0 <= start < end <= duration + DT or round(start * FPS) >= round(end * FPS):
+            raise UserError(
+                f"{self.name} lasts {duration:.2f} s and cannot be trimmed to {start:g}-{end:g} s."
+            )
+        frames = slice(round(start * FPS), round(end * FPS) + 1)
+        retargeted, begin = self.retargeted[frames], self.source.start + frames.start * DT
+        return replace(
+            self,
+            source=replace(self.source, start=begin, end=begin + retargeted.duration),
+            derived_class=classes.classify(self.terrain, retargeted.qpos[:, :3]),
+            retargeted=retargeted,
+            human=self.human and self.human[frames],
+            contacts=self.contacts and self.contacts[frames],
+            refined=self.refined and self.refined[frames],
+            failure=None,
+        )

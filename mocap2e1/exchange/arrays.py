@@ -1,0 +1,46 @@
+"""NumPy archives, which most of the formats are."""
+
+import io
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from mocap2e1.errors import FileError
+from mocap2e1.units import Floats
+
+
+def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def read_npz(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            return dict(archive)
+    except OSError as error:
+        raise FileError(path, f"cannot be read: {error.strerror or error}") from error
+    except (BadZipFile, EOFError, MemoryError, ValueError, zlib.error) as error:
+        raise FileError(path, f"this is not a whole .npz archive of arrays ({error})") from error
+
+
+def numbers(path: Path, arrays: Mapping[str, Any], key: str, *shape: int | None) -> Floats:
+    """Return one of a file's arrays, checked to be finite and of this shape (None: any length)."""
+    if key not in arrays:
+        raise FileError(path, f"it has no {key!r}")
+    try:
+        array = np.asarray(arrays[key], np.float64)
+    except (TypeError, ValueError) as error:
+        raise FileError(path, f"{key!r} is not an array of numbers") from error
+    fits = (size in (None, found) for size, found in zip(shape, array.shape, strict=False))
+    if array.ndim != len(shape) or not all(fits) or not array.size:
+        wanted = ", ".join(str(size or "any") for size in shape)
+        raise FileError(path, f"{key!r} has the shape {array.shape}, where ({wanted}) is needed")
+    if not np.isfinite(array).all():
+        raise FileError(path, f"{key!r} holds NaN or infinite values")
+    return array

@@ -1,0 +1,69 @@
+"""The `mujoco` format: a folder that stock MuJoCo replays with none of our code."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from mocap2e1.errors import FileError
+from mocap2e1.exchange.arrays import npz_bytes, numbers, read_npz
+from mocap2e1.library import write_folder
+from mocap2e1.motion import Motion, Rollout
+from mocap2e1.robot import Robot
+from mocap2e1.scene import scene_xml
+from mocap2e1.terrain import Solid, Terrain
+from mocap2e1.units import FPS, Floats
+
+SCENE, MOTION, WORLD = "scene.xml", "motion.npz", "world.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """What a `mujoco` folder holds."""
+
+    robot: Robot
+    terrain: Terrain
+    motion: Motion  # a `Rollout` if it was written as one
+
+
+@dataclass(frozen=True)
+class _World:
+    """The scene in our own terms, since MJCF has no place for speed limits."""
+
+    version: int
+    robot: Robot
+    solids: list[list[tuple[float, float, float]]]
+
+
+def write_mujoco(folder: Path, robot: Robot, terrain: Terrain, motion: Motion) -> None:
+    """Write `scene.xml` and `motion.npz`, which holds `fps` and every array of `motion`."""
+    write_folder(folder, mujoco_files(robot, terrain, motion))
+
+
+def mujoco_files(robot: Robot, terrain: Terrain, motion: Motion) -> dict[str, bytes]:
+    world = _World(1, robot, [solid.vertices.tolist() for solid in terrain.solids])
+    return {
+        SCENE: scene_xml(robot, terrain).encode(),
+        WORLD: msgspec.json.encode(world),
+        MOTION: npz_bytes({"fps": FPS, **motion.arrays()}),
+    }
+
+
+def is_mujoco(folder: Path) -> bool:
+    return (folder / SCENE).is_file() and (folder / MOTION).is_file()
+
+
+def read_mujoco(folder: Path) -> Recording:
+    """Read back what `write_mujoco` wrote."""
+    try:
+        world = msgspec.json.decode((folder / WORLD).read_bytes(), type=_World)
+    except (OSError, msgspec.DecodeError) as error:
+        raise FileError(folder / WORLD, f"cannot be read ({error})", "Export it again") from error
+    arrays = read_npz(folder / MOTION)
+    motion = Motion(numbers(folder / MOTION, arrays, "qpos", None, 30))
+    if all(field.name in arrays for field in fields(Rollout)):
+        labels: dict[str, Floats] = {field.name: arrays[field.name] for field in fields(Rollout)}
+        motion = Rollout(**labels)
+    terrain = Terrain(tuple(Solid(np.array(corners)) for corners in world.solids))
+    return Recording(world.robot, terrain, motion)
