@@ -1,1 +1,5 @@
-"""Fit a human motion and its terrain to the E1."""
+"""Contacts, terrain inference, scaling and inverse kinematics: a person's motion becomes the E1's."""
+
+from mocap2e1.retarget.pipeline import Retargeted, retarget
+
+__all__ = ["Retargeted", "retarget"]
