@@ -7,7 +7,17 @@ import numpy as np
 from mocap2e1.contacts import Contacts
 from mocap2e1.human import HumanMotion
 from mocap2e1.measures.surfaces import Hold
-from mocap2e1.retarget.vectors import UP, across, blurred, bridged, cross, dot, frames_from, unit
+from mocap2e1.retarget.vectors import (
+    UP,
+    across,
+    blurred,
+    bridged,
+    cross,
+    dot,
+    eased,
+    frames_from,
+    unit,
+)
 from mocap2e1.robot.description import Shape
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import Bools, Floats
@@ -48,7 +58,7 @@ def plan_foot(
     level_left = unit(across(left, normal))
     level_forward = cross(level_left, normal)
     forward = level_forward * np.cos(pitch)[:, None] - normal * np.sin(pitch)[:, None]
-    swing = np.minimum(frames_from(stance) / 10, 1)[:, None]
+    swing = eased(frames_from(stance) / 10)[:, None]
     left = unit(across(level_left + 0.7 * swing * (left - level_left), forward))
     rotation = np.stack([forward, left, cross(forward, left)], axis=-1)
 
@@ -86,9 +96,10 @@ def _attitude(
     pitch = np.arctan2(-dot(foot, normal), dot(foot, cross(unit(across(left, normal)), normal)))
     pitch -= np.clip(np.median(pitch[flat]), -0.1, 0.9) if flat.any() else _USUAL_DROOP
     pitch = (pitch + np.pi / 2) % (2 * np.pi) - np.pi / 2
-    slack = _FLAT_ENOUGH * np.maximum(1 - frames_from(stance) / 10, 0)
-    most = _FASTEST_ROLL * frames_from(flat)
-    return left, np.clip(pitch - np.clip(pitch, -slack, slack), -most, most)
+    slack = _FLAT_ENOUGH * (1 - eased(frames_from(stance) / 10)) + 1e-9
+    settled = flat & (frames_from(~flat) > 2)
+    pitch = blurred(pitch - np.clip(pitch, -slack, slack), 1.5)
+    return left, pitch * eased(frames_from(settled) / 8)
 
 
 def _widening(side: str, human: HumanMotion) -> Floats:
@@ -118,6 +129,6 @@ def _lift(ends: Floats, stance: Bools, terrain: Terrain) -> Floats:
     away = frames_from(stance)
     ground = terrain.height(ends[..., :2])
     ground = np.where(ground < ends[..., 2] + 0.08, ground, 0)  # any higher is a wall or a roof
-    short = np.minimum(_SWING_RISE * away, _SWING_HEIGHT) + (ground - ends[..., 2]).max(axis=1)
+    short = _SWING_HEIGHT * eased(away / 7) + (ground - ends[..., 2]).max(axis=1)
     short = np.maximum(short, 0) * ~stance
-    return np.maximum(short, blurred(short, 2.0) * np.minimum(away / 3, 1))
+    return 1.2 * blurred(short, 2.0) * eased(away / 4)

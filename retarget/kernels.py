@@ -87,6 +87,9 @@ def _invert(matrix: Floats, row: Floats) -> None:
                 matrix[i, j] -= factor * row[j]
         for j in range(size):
             matrix[pivot, j] = row[j]
+    for i in range(size):  # any asymmetry left by rounding would grow from frame to frame
+        for j in range(i):
+            matrix[i, j] = matrix[j, i]
 
 
 @njit(cache=True, fastmath=True)

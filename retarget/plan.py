@@ -12,7 +12,7 @@ from mocap2e1.retarget.feet import FootPlan, plan_foot
 from mocap2e1.retarget.joint_terms import Ease, Limits
 from mocap2e1.retarget.seed import seed_poses, trunk_frames
 from mocap2e1.retarget.terms import Aim, Balance, Clear, Reach, Rest, Term
-from mocap2e1.retarget.vectors import UP, across, blurred, bridged, frames_from, unit
+from mocap2e1.retarget.vectors import UP, across, blurred, bridged, eased, frames_from, unit
 from mocap2e1.robot import LINK_NAMES, Robot
 from mocap2e1.robot.description import Shape
 from mocap2e1.robot.kinematics import link_states, standing_pose
@@ -56,7 +56,7 @@ def plan(
     )
     hips[:, 2] += blurred(bridged(rise[:, None], feet[0].stance | feet[1].stance), 10.0)[:, 0]
     ones = np.ones(count)
-    free = np.minimum(frames_from(leaning) / 20, 1)
+    free = eased(frames_from(leaning) / 25)
     pelvis, chest = trunk_frames(human, "hip"), trunk_frames(human, "shoulder")
     terms: list[Term] = [
         Aim(0, _Z, pelvis[..., 2], (1.5 + 1.5 * free)),
@@ -74,12 +74,15 @@ def plan(
         Limits(robot),
     ]
     airborne = ~np.any(list(held.values()), axis=0)
-    clearance = np.full((count, len(LINK_NAMES)), 0.008)
+    clearance, depth = (
+        np.full((count, len(LINK_NAMES)), 0.001),
+        np.full((count, len(LINK_NAMES)), 0.014),
+    )
     for foot, link in zip(feet, link_ids(*FEET), strict=True):
         terms += _foot_terms(link, foot)
-        clearance[:, link] = (
-            np.minimum(0.006 * frames_from(foot.stance), 0.012) - 0.0005 * foot.stance
-        )
+        away = frames_from(foot.stance)
+        clearance[:, link] = np.interp(away, [0, 1, 2, 4], [-0.002, -0.001, 0.003, 0.005])
+        depth[:, link] = np.interp(away, [0, 2, 6], [0.002, 0.003, 0.012])
     for side, knee, hand in zip("lr", link_ids(*KNEES), link_ids(*HANDS), strict=True):
         for limb, link, joint in (
             (f"{side}_knee", knee, f"{side}_knee"),
@@ -91,15 +94,17 @@ def plan(
                 terms += _lean_terms(
                     link, shape, human.joint(joint), by_limb[limb], 0.2 if limb == "seat" else 1.0
                 )
-                clearance[held[limb], link] = 0
-                clearance[held[limb], link - 1] = 0
-    clearance[airborne] = 0.012
-    collider = Collider(robot, _rooted(terrain), reach=0.025, own_reach=0.016)
-    own = np.full((len(LINK_NAMES),) * 2, 0.008)
+                near = 1 - eased(frames_from(held[limb]) / 10)
+                for part in (link, link - 1):
+                    clearance[:, part] = np.minimum(clearance[:, part], 0.001 - 0.003 * near)
+                    depth[:, part] = np.minimum(depth[:, part], 0.014 - 0.009 * near)
+    clearance[airborne] = 0.0095
+    collider = Collider(robot, _rooted(terrain), reach=0.03, own_reach=0.025)
+    own = np.full((len(LINK_NAMES),) * 2, 0.015)
     gaps = collider.gaps(standing[None])
     gaps = gaps.where(gaps.other != TERRAIN)
-    np.minimum.at(own, (gaps.link, gaps.other), gaps.distance / 2)
-    terms.append(Clear(collider, clearance, own, 600.0, 200.0))
+    np.minimum.at(own, (gaps.link, gaps.other), 0.8 * gaps.distance)
+    terms.append(Clear(collider, clearance, depth, own))
     return seed_poses(robot, human, hips, hips_in_base), terms
 
 
@@ -111,20 +116,20 @@ def _flags(count: int, holds: list[Hold]) -> Bools:
 
 
 def _foot_terms(link: int, foot: FootPlan) -> list[Term]:
-    flat = foot.stance & (foot.pitch == 0)
-    planted = np.exp(-frames_from(foot.stance) / 3)
-    stays = foot.stance & np.append(foot.stance[1:], False)
+    planted = np.exp(-((frames_from(foot.stance) / 4) ** 2))
+    flat = planted**4 * np.exp(-((foot.pitch / 0.05) ** 2))
+    stays = foot.stance | np.append(foot.stance[1:], False)
     return [
         Aim(link, _X, foot.rotation[..., 0], 0.7 + 0.8 * planted),
-        Aim(link, _Z, foot.rotation[..., 2], 0.3 + 1.5 * planted + 25 * flat),
-        Reach(link, np.zeros(3), foot.ankle, np.tile([15.0, 15.0, 20.0], (len(flat), 1))),
+        Aim(link, _Z, foot.rotation[..., 2], 0.3 + 1.5 * planted + 10 * flat),
+        Reach(link, np.zeros(3), foot.ankle, np.tile([12.0, 12.0, 14.0], (len(flat), 1))),
         Rest(
             link,
             foot.pivot,
             np.zeros(3),
             foot.plane,
-            300.0 * foot.stance,
-            500.0 * stays,
+            200.0 * foot.stance,
+            300.0 * stays,
             (5 + 15.0 * flat) * stays,
         ),
     ]
@@ -151,13 +156,13 @@ def _lean_terms(
     stays = held & np.append(held[1:], False)
     tip = point - half_size * UP * 0.6
     return [
-        Reach(link, tip, target, np.outer(near * strength, [12.0, 12.0, 12.0])),
+        Reach(link, tip, target, np.outer(near * strength, [7.0, 7.0, 10.0])),
         Rest(
             link,
             np.tile(point, (count, 1)),
             half_size,
             plane,
-            150.0 * strength * held,
+            60.0 * strength * held,
             60.0 * stays * (strength == 1),
             np.zeros(count),
         ),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mocap2e1.retarget.equations import Equations, stepped
-from mocap2e1.retarget.model import DOFS
+from mocap2e1.retarget.joint_terms import per_joint
 from mocap2e1.retarget.terms import Term
 from mocap2e1.retarget.vectors import dot, frames_from
 from mocap2e1.robot import Robot
@@ -14,14 +14,18 @@ from mocap2e1.units import DT, Floats, Ints
 _WINDOW, _OVERLAP = 1000, 50
 """Frames solved together, which bounds memory, and how far each window reaches into the next."""
 
-_FIRMNESS = (0.02, 0.05, 0.15, 0.4, 1.0)
+_FIRMNESS = (0.03, 0.1, 0.3, 1.0)
 """The hard rules start soft, so that limbs can find their way around each other and the terrain."""
 
 _MOST_STEPS = 40
-_LONGEST_STEP, _SETTLED = 0.4, 0.01  # rad
-_RADIANS = np.array([4.0] * 3 + [2.0] * 3 + [1.0] * (DOFS - 6))  # the worth of each coordinate
-_LEAST_DAMPING, _FROZEN = 0.1, 1e5
-_NEIGHBOURS = 6  # frames on each side of an unsettled one that move with it
+_LONGEST_STEP, _SETTLED = 0.4, 0.025  # rad
+_RADIANS = np.array(
+    [4.0] * 3 + [2.0] * 3 + per_joint(1.0, shoulder_yaw=0.5).tolist()
+)  # the worth of each coordinate
+_LEAST_DAMPING, _FROZEN = 0.4, 1e5
+GROW = 1.15
+BEND = 6
+_NEIGHBOURS = 8  # frames on each side of an unsettled one that move with it
 
 
 def solve(robot: Robot, seed: Floats, terms: Sequence[Term]) -> Floats:
@@ -39,7 +43,6 @@ def _settle(
 ) -> None:
     """Step a window of `qpos` in place. Only the frames that still move are worked on."""
     moving = np.ones(len(window), bool)
-    damping, last_steps = np.full(len(window), _LEAST_DAMPING), np.zeros((len(window), DOFS))
     for count in range(_MOST_STEPS):
         distance = frames_from(moving)
         rows = np.flatnonzero(distance <= _NEIGHBOURS + 2)
@@ -48,19 +51,17 @@ def _settle(
         for term in terms:
             term.add_to(equations, _FIRMNESS[min(count, len(_FIRMNESS) - 1)])
         free = (distance[rows] <= _NEIGHBOURS) & (frames >= first_free)
-        brakes = np.where(free, damping[rows], _FROZEN)[:, None] * _RADIANS
+        damping = _LEAST_DAMPING * GROW ** max(count - len(_FIRMNESS), 0)
+        brakes = np.where(free, damping, _FROZEN)[:, None] * _RADIANS
         equations.add_stencil((1,), brakes, np.zeros_like(brakes))
-        steps = equations.solve() * _RADIANS
-        length = np.abs(steps).max(axis=1)
-        steps *= _LONGEST_STEP / np.maximum(length, _LONGEST_STEP)[:, None]
-        qpos[frames] = stepped(qpos[frames], steps / _RADIANS)
+        bends = BEND * damping * _RADIANS * (equations.linked[1:] & equations.linked[:-1])[:, None]
+        equations.add_stencil((1, -2, 1), bends, np.zeros_like(bends))
+        steps = equations.solve()
+        qpos[frames] = stepped(qpos[frames], steps)
         if count >= len(_FIRMNESS) - 1:
-            bounced = dot(steps, last_steps[rows]) < 0
-            damping[rows] = np.maximum(damping[rows] * np.where(bounced, 3, 0.9), _LEAST_DAMPING)
-            moving[rows] = length > _SETTLED
+            moving[rows] = np.abs(steps * _RADIANS).max(axis=1) > _SETTLED
             if not moving.any():
                 return
-        last_steps[rows] = steps
 
 
 def _within_limits(robot: Robot, angles: Floats) -> Floats:

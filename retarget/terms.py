@@ -7,6 +7,7 @@ import numpy as np
 
 from mocap2e1.measures.collisions import TERRAIN, Collider
 from mocap2e1.retarget.equations import Equations, pushing, turning
+from mocap2e1.retarget.penalties import cushion, yielding
 from mocap2e1.retarget.vectors import cross, dot
 from mocap2e1.units import Floats
 
@@ -47,9 +48,9 @@ class Reach:
     def add_to(self, equations: Equations, firmness: float) -> None:
         frames, kinematics = equations.frames, equations.kinematics
         point = kinematics.origin(self.link) + kinematics.rotation(self.link) @ self.point
-        weight = self.weight[frames]
-        wrenches = pushing(point[:, None], weight[:, None] * _AXES)
-        errors = weight * (point - self.target[frames])
+        miss = point - self.target[frames]
+        weight = self.weight[frames] * yielding(np.sqrt(dot(miss, miss)), 0.02)[:, None]
+        wrenches, errors = pushing(point[:, None], weight[:, None] * _AXES), weight * miss
         equations.add_link(np.arange(len(frames)), self.link, wrenches, errors)
 
 
@@ -61,8 +62,10 @@ class Balance:
     weight: Floats  # (T,)
 
     def add_to(self, equations: Equations, firmness: float) -> None:
-        kinematics, weight = equations.kinematics, self.weight[equations.frames, None]
-        errors = weight * (kinematics.com[:, :2] - self.target[equations.frames])
+        frames, kinematics = equations.frames, equations.kinematics
+        miss = kinematics.com[:, :2] - self.target[frames]
+        weight = (self.weight[frames] * yielding(np.sqrt(dot(miss, miss)), 0.02))[:, None]
+        errors = weight * miss
         equations.add_dense(weight[..., None] * kinematics.com_jacobian[:, :2], errors)
 
 
@@ -89,7 +92,9 @@ class Rest:
         tilt = np.einsum("nij,ni->nj", rotation, normal)
         local = self.point[frames] - self.half_size * np.tanh(tilt / 0.1)
         point = equations.kinematics.origin(self.link, rows) + dot(rotation, local[:, None])
-        errors = weight * (dot(point, normal) + self.plane[frames, 3])
+        height = dot(point, normal) + self.plane[frames, 3]
+        weight *= yielding(height, 0.004 / firmness**2)
+        errors = weight * height
         equations.add_link(rows, self.link, pushing(point, weight[:, None] * normal), errors)
 
     def _add_slip(self, equations: Equations, firmness: float) -> None:
@@ -116,29 +121,17 @@ class Clear:
     """Keep the robot's shapes out of the terrain and out of each other."""
 
     collider: Collider
-    clearance: Floats  # (T, 25): of each link from the terrain
-    own_clearance: Floats  # (25, 25): between links
-    weight: float
-    own_weight: float
+    least: Floats  # (T, 25): each link's distance from the terrain
+    depth: Floats  # (T, 25): how much further out its cushion starts
+    own_depth: Floats  # (25, 25): the cushions between links
 
     def add_to(self, equations: Equations, firmness: float) -> None:
         gaps = self.collider.gaps(equations.qpos)
-        outer = gaps.other == TERRAIN
-        spare = gaps.distance - np.where(
-            outer,
-            self.clearance[equations.frames[gaps.frame], gaps.link],
-            self.own_clearance[gaps.link, gaps.other],
+        outer, where = gaps.other == TERRAIN, (equations.frames[gaps.frame], gaps.link)
+        weight, error = cushion(
+            spare=gaps.distance - outer * self.least[where],
+            depth=np.where(outer, self.depth[where], self.own_depth[gaps.link, gaps.other]),
+            force=firmness * np.where(outer, 60.0, 15.0),
         )
-        weight = one_sided(firmness * np.where(outer, self.weight, self.own_weight), spare)
         wrenches = pushing(gaps.point, weight[:, None] * gaps.normal)
-        errors = weight * np.clip(spare, -0.05, 0)
-        equations.add_link(gaps.frame, gaps.link, wrenches, errors, gaps.other)
-
-
-def one_sided(weight: Floats | float, spare: Floats) -> Floats:
-    """Return the weight of a rule that has this much to spare.
-
-    A rule that is met has no error, but keeps a weight that fades with its room. That brakes the
-    next step short of breaking it, where dropping the rule would make the solver bounce.
-    """
-    return weight / (1 + 50 * weight * np.maximum(spare, 0))
+        equations.add_link(gaps.frame, gaps.link, wrenches, weight * error, gaps.other)

@@ -88,4 +88,10 @@ def bridged(values: Floats, known: Bools, progress: Floats | None = None) -> Flo
     place = np.interp(progress, progress[knots], np.arange(len(knots)))
     before, share = place.astype(int), place[:, None] % 1
     start, end = values[knots[before]], values[knots[np.minimum(before + 1, len(knots) - 1)]]
-    return start + (end - start) * share**2 * (3 - 2 * share)
+    return start + (end - start) * eased(share)
+
+
+def eased(progress: Floats) -> Floats:
+    """Return a smooth step from 0 to 1, as `progress` goes from 0 to 1."""
+    share = np.clip(progress, 0, 1)
+    return share**2 * (3 - 2 * share)
