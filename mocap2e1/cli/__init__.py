@@ -5,6 +5,7 @@ and its help. It returns the exit status, or None for success. A command with ve
 dict `VERBS` of such functions instead, and the first is its default.
 """
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -67,6 +68,9 @@ def _dispatch(argv: list[str]) -> int:
 def _call(name: str, module: ModuleType, arguments: list[str]) -> int | None:
     import tyro
 
+    if os.environ.get("MOCAP2E1_DEBUG"):
+        logging.basicConfig()
+        logging.getLogger("mocap2e1").setLevel(logging.DEBUG)
     function: Callable[..., int | None]
     if verbs := getattr(module, "VERBS", None):
         if not arguments or arguments[0] in ("-h", "--help"):

@@ -1,7 +1,7 @@
 """What commands share: option types, progress on standard error, and plain results."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +13,25 @@ if TYPE_CHECKING:
 
 Output = Annotated[Path, tyro.conf.arg(aliases=["-o"])]
 """The type of a parameter named `output`, which makes it `-o` too."""
+
+
+def one_or_more(word: str, kind: Callable[[str], object]) -> object:
+    """Return the annotation for a list parameter that may not be left empty."""
+
+    def parse(words: list[str]) -> list[object]:
+        if not words:
+            raise ValueError(f"at least one {word} is needed")
+        return list(map(kind, words))
+
+    parser = tyro.constructors.PrimitiveConstructorSpec(
+        nargs="*",
+        metavar=f"{word} [{word} ...]",
+        instance_from_str=parse,
+        is_instance=lambda value: isinstance(value, list),
+        str_from_instance=lambda values: list(map(str, values)),
+    )
+    annotation = Annotated[list[object], parser]
+    return tyro.conf.arg(constructor_factory=lambda: annotation, help_behavior_hint="(required)")
 
 
 def say(message: str) -> None:

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+import numpy as np
+
 from mocap2e1.contacts import Contacts
 from mocap2e1.errors import UserError
 from mocap2e1.human import HumanMotion
 from mocap2e1.motion import Motion, Rollout
 from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain, TerrainClass, classes
-from mocap2e1.units import DT, FPS
+from mocap2e1.units import DT, FPS, Bools, Floats
 
 Setting = str | int | float | bool | None
 Verdict = Literal["keep", "reject"]
@@ -75,6 +77,20 @@ class Entry:
         if not self.terrain.solids:
             return 0.0
         return classes.largest_step(self.terrain, self.retargeted.qpos[:, :3])
+
+    def check(self) -> None:
+        """Raise unless every stage is finite and has the retargeted motion's frames."""
+        stages: dict[str, list[Floats | Bools]] = {
+            "retargeted motion": [self.retargeted.qpos],
+            "human motion": [self.human.positions] if self.human else [],
+            "contacts": [self.contacts.touching] if self.contacts else [],
+            "refined motion": list(self.refined.arrays().values()) if self.refined else [],
+        }
+        for stage, arrays in stages.items():
+            if any(len(array) != len(self.retargeted) or not len(array) for array in arrays):
+                raise UserError(f"The {stage} of {self.name} has the wrong number of frames.")
+            if not all(np.isfinite(array).all() for array in arrays):
+                raise UserError(f"The {stage} of {self.name} holds NaN or infinite values.")
 
     def trimmed(self, start: float = 0.0, end: float | None = None) -> "Entry":
         """Return the part between two times, in seconds from the first frame.

@@ -22,6 +22,7 @@ class Curation(TypedDict, total=False):
     tags: tuple[str, ...]
     class_override: TerrainClass | None
     verdict: Verdict | None
+    credit: str
 
 
 @dataclass(frozen=True)
@@ -94,18 +95,30 @@ class Library:
         with self._writing():
             return file_entry(self.path, summary, arrays)
 
-    def merge(self, other: "Library") -> dict[str, str]:
-        """Add another library's readable entries, and return their names there and here."""
-        names = {}
-        for name in sorted(set(other.names()) - {damaged.name for damaged in other.check()}):
+    def merge(self, other: "Library") -> tuple[dict[str, str], list[Damaged]]:
+        """Add another library's entries. Return their names there and here, and those left out."""
+        names, damaged = {}, other.check()
+        for name in sorted(set(other.names()) - {item.name for item in damaged}):
             entry = other.load(name)
             names[name] = self.add(entry)
             self.tag(names[name], add=entry.tags)
-        return names
+        return names, damaged
 
     def edit(self, *names: str, **changes: Unpack[Curation]) -> None:
-        """Set the tags, the class override or the verdict of entries, as one step to undo."""
-        self._rewrite("edit", names, lambda summary: replace(summary, **changes))
+        """Set the tags, class override, verdict or credit of entries, as one step to undo."""
+
+        def change(old: Summary) -> Summary:
+            return replace(
+                old,
+                tags=tuple(changes.get("tags", old.tags)),
+                class_override=changes.get("class_override", old.class_override),
+                verdict=changes.get("verdict", old.verdict),
+                source=replace(old.source, credit=changes.get("credit", old.source.credit)),
+            )
+
+        if unknown := changes.keys() - Curation.__annotations__.keys():
+            raise TypeError(f"edit() cannot set {', '.join(unknown)}")
+        self._rewrite("edit", names, change)
 
     def tag(self, *names: str, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
         """Add and remove tags, leaving the others, as one step to undo."""

@@ -35,6 +35,7 @@ _DECODER = msgspec.json.Decoder(Summary)
 
 def pack(entry: Entry) -> tuple[Summary, bytes]:
     """Return an entry's summary and the content of its array file."""
+    entry.check()
     arrays = _arrays(entry)
     identity = hashlib.sha256()
     for key in ("robot", "terrain_vertices", "retargeted_qpos"):
@@ -138,14 +139,6 @@ def _arrays(entry: Entry) -> dict[str, Any]:
     if entry.refined is not None:
         for name, array in entry.refined.arrays().items():
             per_frame[f"refined_{name}"] = array.astype("f8" if name in _EXACT else "f4")
-    for key, array in per_frame.items():
-        if not np.isfinite(array).all():
-            raise UserError(f"{entry.name} cannot be stored: {key} holds NaN or infinite values.")
-        if len(array) != len(entry.retargeted):
-            raise UserError(
-                f"{entry.name} cannot be stored: {key} has {len(array)} frames, "
-                f"and the retargeted motion {len(entry.retargeted)}."
-            )
     solids = entry.terrain.solids
     return per_frame | {
         "robot": np.frombuffer(msgspec.json.encode(entry.robot), np.uint8),

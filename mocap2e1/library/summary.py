@@ -1,5 +1,6 @@
 """What is known of an entry without reading its arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -44,7 +45,7 @@ class Summary:
     arrays: ArrayFile
 
     @property
-    def status(self) -> Status:
+    def status(self) -> Literal["refined", "unrefined"]:
         return "refined" if self.refined else "unrefined"
 
     @property
@@ -68,3 +69,8 @@ class Damaged:
     name: str
     cause: str
     status: ClassVar[Status] = "damaged"
+
+
+def readable(summaries: Iterable[Summary | Damaged]) -> list[Summary]:
+    """Return the summaries of the entries that are not damaged."""
+    return [summary for summary in summaries if isinstance(summary, Summary)]

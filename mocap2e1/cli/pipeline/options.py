@@ -1,0 +1,96 @@
+"""What the user may say about a conversion."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from mocap2e1.errors import UserError
+from mocap2e1.mocap import ReadOptions
+from mocap2e1.robot import Limits, Robot, e1
+from mocap2e1.terrain import TerrainClass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """How hard refinement tries."""
+
+    minutes: float | None = None
+    """The most time to spend on refining each motion. By default it follows from the motion."""
+    seed: int = 0
+    """Seeds refinement. A motion that failed is tried again only with another seed or budget."""
+
+    def __post_init__(self) -> None:
+        _require_positive(minutes=self.minutes)
+        if not 0 <= self.seed < 2**32:
+            raise UserError(f"--seed must lie between 0 and {2**32 - 1}, not at {self.seed}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvertOptions:
+    """How clips become entries."""
+
+    start: float | None = None
+    """Convert one stretch, from this time in the file, in seconds. By default a take is split."""
+    end: float | None = None
+    """The end of that stretch."""
+    terrain: Path | None = None
+    """A mesh of the obstacles, in the clip's coordinates. By default the motion reveals them."""
+    obstacle_height: float | None = None
+    """Re-fit the motion to an obstacle of this height, in the robot's metres."""
+    obstacle_depth: float | None = None
+    """Re-fit the motion to an obstacle of this depth along its path, in the robot's metres."""
+    limits: Limits = "highest"
+    """The torque and speed limits: the vendor's highest, or its cautious training figures."""
+    urdf: Path | None = None
+    """The vendor's URDF, in place of the built-in robot's frames, inertias and look."""
+    refine: bool = True
+    """Skip refinement, and file the kinematic motion. Converting again refines it."""
+    name: str | None = None
+    """The entry's name. By default it is the clip's."""
+    terrain_class: Annotated[TerrainClass | None, tyro.conf.arg(name="class")] = None
+    """File under this class, not the one that the terrain gives."""
+    tag: Annotated[tuple[str, ...], tyro.conf.UseAppendAction] = ()
+    """A tag for the entries."""
+    credit: str | None = None
+    """Whom to credit for the clips. It stays with the entries."""
+    jobs: int | None = None
+    """How many clips to read and retarget at once. By default, one per core."""
+    budget: Budget = field(default_factory=Budget)
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+    def __post_init__(self) -> None:
+        _require_positive(
+            end=self.end,
+            obstacle_height=self.obstacle_height,
+            obstacle_depth=self.obstacle_depth,
+            jobs=self.jobs,
+        )
+        if self.start is not None and not 0 <= self.start < (self.end or math.inf):
+            raise UserError(f"--start must be 0 or more and before --end, not {self.start:g}.")
+
+    @property
+    def refits(self) -> bool:
+        return self.obstacle_height is not None or self.obstacle_depth is not None
+
+    def robot(self) -> Robot:
+        if self.urdf is None:
+            return e1(self.limits)
+        from mocap2e1.robot.urdf import read_urdf
+
+        return read_urdf(self.urdf, self.limits)
+
+    def shaping(self) -> dict[str, Path | str | float | bool]:
+        """Return the options that were given and that shape the retargeted motion."""
+        own = ("start", "end", "terrain", "obstacle_height", "obstacle_depth", "limits", "urdf")
+        defaults = vars(ReadOptions())
+        reading = {key: value for key, value in vars(self.reading).items() if value != defaults[key]}
+        return {key: value for key in own if (value := getattr(self, key)) is not None} | reading
+
+
+def _require_positive(**values: float | None) -> None:
+    for name, value in values.items():
+        if value is not None and not 0 < value < math.inf:
+            raise UserError(f"--{name.replace('_', '-')} must be above 0, not {value:g}.")
