@@ -58,6 +58,10 @@ def read_clip(path: Path | str, options: ReadOptions = ReadOptions()) -> Clip:  
         return raw[:, next(keys.index(side + s) for s in stems.split() if side + s in keys)]
 
     at = {f"{side}_{joint}": find(side, stems) for side in "lr" for joint, stems in _NAMES.items()}
+    for side in "lr":
+        wrist = at[f"{side}_wrist"]
+        if np.allclose(at[f"{side}_hand"], wrist):
+            at[f"{side}_hand"] = wrist + 0.33 * (wrist - at[f"{side}_elbow"])
     at["pelvis"] = (at["l_hip"] + at["r_hip"]) / 2
     at["neck"] = (at["l_shoulder"] + at["r_shoulder"]) / 2
     at["spine"], at["head"] = (at["pelvis"] + at["neck"]) / 2, find("", "head")
@@ -69,6 +73,9 @@ def read_clip(path: Path | str, options: ReadOptions = ReadOptions()) -> Clip:  
         [[1, 0, 0], [0, 0, -1], [0, 1, 0]] if up == "y" else np.eye(3)
     )
     positions = np.stack([at[joint] for joint in JOINTS], axis=1) @ file_to_world[:3, :3].T
+    leaps = np.flatnonzero(np.abs(np.diff(positions[:4], axis=0)).max(axis=(1, 2)) > 0.3)
+    skip = int(leaps[-1]) + 1 if len(leaps) else 0
+    positions = positions[skip:]
     toes = positions[:, [JOINTS.index("l_toe"), JOINTS.index("r_toe")], 2].min(axis=1)
     floor = np.percentile(toes, 10) - 0.025
     file_to_world[2, 3] = -(options.floor if options.floor is not None else floor * (floor < 0.08))
@@ -77,5 +84,5 @@ def read_clip(path: Path | str, options: ReadOptions = ReadOptions()) -> Clip:  
     low, share = index.astype(int), (index % 1)[:, None, None]
     motion = HumanMotion((1 - share) * positions[low] + share * positions[low + 1])
     return Clip(
-        motion, 0.0, {"rate": f"{fps:g} fps", "up": up, "unit": f"{unit:g} m"}, file_to_world
+        motion, skip / fps, {"rate": f"{fps:g} fps", "up": up, "unit": f"{unit:g} m"}, file_to_world
     )

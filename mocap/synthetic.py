@@ -125,7 +125,7 @@ def _pelvis_height(hips_xy: dict[str, Floats], ankles: dict[str, Floats], fps: f
         ankle[:, 2] + np.sqrt(reach**2 - np.sum((ankle[:, :2] - hips_xy[side]) ** 2, axis=1))
         for side, ankle in ankles.items()
     ]
-    half = round((0.06 + 0.4 * np.ptp(ankles["l"][:, 2])) * fps)
+    half = round((0.08 + 0.4 * np.ptp(ankles["l"][:, 2])) * fps)
     lowest = sliding_window_view(np.pad(np.minimum(*limits), half, "edge"), 2 * half + 1).min(1)
     return _blur(lowest, np.hanning(2 * half + 1))
 
