@@ -1,15 +1,16 @@
 """How the E1 and the human look. Nothing here touches physics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 
 from mocap2e1.errors import FileError
 from mocap2e1.human import JOINTS, PARENTS
 from mocap2e1.robot.description import Link, Robot, Shape, VisualMesh, rpy_to_quat
-from mocap2e1.units import Floats, Ints, Vec3
+from mocap2e1.units import Floats, Vec3
 from mocap2e1.viz.palette import FRAME, HUMAN, LIGHT, SHELL, VISOR, Color
 from mocap2e1.viz.shapes import Mesh, faceted, merge, rotation_matrices, rounded
 
@@ -25,24 +26,10 @@ class Figure:
 
     parts: tuple[Mesh, ...]
 
-    @cached_property
-    def whole(self) -> Mesh:
-        return merge(self.parts)
-
-    @cached_property
-    def owners(self) -> Ints:
-        """(V,) the part that each vertex of `whole` belongs to."""
-        return np.repeat(np.arange(len(self.parts)), [len(part.vertices) for part in self.parts])
-
-    def posed(self, pos: Floats, quat: Floats) -> Mesh:
+    def posed(self, pos: Floats, quat: Floats, tints: Sequence[Color | None] = ()) -> Mesh:
         """Return one mesh of all the parts, at their (P, 3) positions and (P, 4) rotations."""
-        placed = list(map(Mesh.placed, self.parts, pos, rotation_matrices(quat)))
-        return Mesh(
-            np.concatenate([part.vertices for part in placed]),
-            np.concatenate([part.normals for part in placed]),
-            self.whole.colors,
-            self.whole.triangles,
-        )
+        placed = map(Mesh.placed, self.parts, pos, rotation_matrices(quat))
+        return merge(m.painted(tint) if tint else m for m, tint in zip_longest(placed, tints))
 
 
 @cache

@@ -89,6 +89,21 @@ def faceted(vertices: Floats, triangles: Ints, color: Color) -> Mesh:
     )
 
 
+def ribbons(segments: Floats, colors: Floats, width: float, eye: Floats) -> Mesh:
+    """Return (N, 2, 3) line segments as strips that face the eye, evenly lit."""
+    across = np.cross(segments[:, 1] - segments[:, 0], eye - segments[:, 0])
+    across *= width / 2 / np.maximum(np.linalg.norm(across, axis=1, keepdims=True), 1e-20)
+    vertices = np.stack([segments + across[:, None], segments - across[:, None]], axis=2)
+    triangles = 4 * np.arange(len(segments))[:, None, None] + [(0, 2, 1), (1, 2, 3)]
+    normals = eye - vertices.reshape(-1, 3) + (0, 0, 2)
+    return Mesh(
+        vertices.reshape(-1, 3),
+        normals / np.linalg.norm(normals, axis=1, keepdims=True),
+        np.repeat(colors, 4, axis=0),
+        triangles.reshape(-1, 3),
+    )
+
+
 def terrain_mesh(terrain: Terrain) -> Mesh:
     return faceted(*terrain.mesh(), palette.OBSTACLE)
 

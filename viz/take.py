@@ -31,24 +31,16 @@ class Take:
     human: HumanMotion | None = None
     contacts: Contacts | None = None  # the human's
     failure: Failure | None = None
-    title: str = ""
     start: float = 0.0  # s, the time shown at frame 0
-    facts: dict[str, str] = field(default_factory=dict)
+    facts: dict[str, str] = field(default_factory=dict)  # what was decided in reading a clip
 
     @classmethod
     def of_entry(cls, entry: Entry) -> "Take":
         motions = {"retargeted": entry.retargeted}
         if entry.refined:
             motions["refined"] = entry.refined
-        return cls(
-            entry.robot,
-            entry.terrain,
-            motions,
-            entry.human,
-            entry.contacts,
-            entry.failure,
-            entry.name,
-        )
+        stages = (entry.terrain, motions, entry.human, entry.contacts, entry.failure)
+        return cls(entry.robot, *stages)
 
     def __len__(self) -> int:
         return max(len(self.path(actor)) for actor in self.actors)
@@ -73,12 +65,16 @@ class Take:
             return self.human.joint("pelvis")
         return self.motions[actor].qpos[:, :3]
 
+    def clamp(self, actor: str, frame: int) -> int:
+        """Return the frame of an actor's own to show. One who has finished holds still."""
+        return min(frame, len(self.path(actor)) - 1)
+
     def figure(self, actor: str) -> Figure:
         return self._human_figure if actor == HUMAN else robot_figure(self.robot)
 
     def pose(self, actor: str, frame: int) -> tuple[Floats, Floats]:
-        """Return the positions and rotations of an actor's parts. Past its end, the last."""
-        frame = min(frame, len(self.path(actor)) - 1)
+        """Return the positions and rotations of an actor's parts."""
+        frame = self.clamp(actor, frame)
         if self.human and actor == HUMAN:
             return bone_frames(self.human.positions[frame])
         links = link_states(self.robot, self.motions[actor].qpos[frame][None])

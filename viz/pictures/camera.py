@@ -9,7 +9,7 @@ from PIL import Image
 from mocap2e1.units import Floats, Ints
 from mocap2e1.viz.framing import FOV
 from mocap2e1.viz.pictures.raster import rasterize, shade
-from mocap2e1.viz.shapes import Mesh
+from mocap2e1.viz.shapes import Mesh, merge
 
 _SHADOW_CELLS, _SHADOW_WIDTH = 1024, 6.0  # across the map; m
 
@@ -18,25 +18,26 @@ _SHADOW_CELLS, _SHADOW_WIDTH = 1024, 6.0  # across the map; m
 class Camera:
     eye: Floats  # (3,)
     target: Floats  # (3,)
-    size: tuple[int, int]  # width and height, pixels
+    side: int  # of its square picture, pixels
 
     def project(self, points: Floats) -> Floats:
         """Return the (..., 2) columns and rows of (..., 3) points; NaN for those behind the eye."""
         seen = (points - self.eye) @ self._ray_to_pixel.T
         return seen[..., :2] / np.where(seen[..., 2:] > 0.05, seen[..., 2:], np.nan)
 
-    def photograph(self, mesh: Mesh) -> Image.Image:
+    def photograph(self, solid: Mesh, shadowless: Mesh) -> Image.Image:
+        mesh = merge([solid, shadowless])
         seen = (mesh.vertices - self.eye) @ self._ray_to_pixel.T
         points = np.column_stack([seen, seen[:, 2]])
         sun, world_to_shadow = self._sun()
-        lit = mesh.vertices @ world_to_shadow[:, :3].T + world_to_shadow[:, 3]
-        shadow, _ = _nearest(np.insert(lit, 2, 1, axis=1), mesh, (_SHADOW_CELLS, _SHADOW_CELLS))
+        lit = solid.vertices @ world_to_shadow[:, :3].T + world_to_shadow[:, 3]
+        shadow, _ = _nearest(np.insert(lit, 2, 1, axis=1), solid, _SHADOW_CELLS)
         pixels = shade(
             points,
             mesh.triangles,
             mesh.normals,
             mesh.colors,
-            *_nearest(points, mesh, self.size),
+            *_nearest(points, mesh, self.side),
             tuple(self.eye),
             np.linalg.inv(self._ray_to_pixel),
             tuple(sun),
@@ -47,9 +48,9 @@ class Camera:
 
     @cached_property
     def _ray_to_pixel(self) -> Floats:
-        width, height = self.size
-        focal = height / 2 / np.tan(FOV / 2)
-        lens = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+        centre = self.side / 2
+        focal = centre / np.tan(FOV / 2)
+        lens = np.array([[focal, 0, centre], [0, focal, centre], [0, 0, 1]])
         return lens @ _axes(self.target - self.eye)
 
     def _sun(self) -> tuple[Floats, Floats]:
@@ -69,7 +70,7 @@ def _axes(forward: Floats) -> Floats:
     return axes / np.linalg.norm(axes, axis=1, keepdims=True)
 
 
-def _nearest(points: Floats, mesh: Mesh, size: tuple[int, int]) -> tuple[Floats, Ints]:
-    depth, owner = np.full(size[::-1], 1e9, np.float32), np.full(size[::-1], -1, np.int32)
+def _nearest(points: Floats, mesh: Mesh, side: int) -> tuple[Floats, Ints]:
+    depth, owner = np.full((side, side), 1e9, np.float32), np.full((side, side), -1, np.int32)
     rasterize(points, mesh.triangles, depth, owner)
     return depth, owner

@@ -1,12 +1,21 @@
-"""Pictures as png, gif and mp4 files."""
+"""Pictures as the contents of png, gif and mp4 files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from io import BytesIO
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from PIL import Image
+
+from mocap2e1.errors import UserError
+from mocap2e1.viz import palette
+from mocap2e1.viz.pictures.layout import tile
+
+Draw = Callable[[int], Image.Image]
+"""Returns a video's frame by its number."""
+
+_MOST_GIF_PIXELS = 500_000_000  # Pillow holds a whole gif in memory, a byte a pixel
 
 
 def png_bytes(image: Image.Image) -> bytes:
@@ -15,29 +24,44 @@ def png_bytes(image: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def gif_bytes(frames: Iterator[Image.Image], fps: float) -> bytes:
-    """Encode with the first frame's colours throughout, so that nothing flickers."""
-    file, first = BytesIO(), next(frames).quantize(255)
-    rest = (frame.quantize(palette=first, dither=Image.Dither.NONE) for frame in frames)
-    first.save(file, "gif", save_all=True, append_images=rest, duration=1000 / fps, loop=0)
+def gif_bytes(draw: Draw, count: int, fps: float) -> bytes:
+    """Encode with one set of colours throughout, so that nothing flickers."""
+    first = draw(0)
+    if count * first.width * first.height > _MOST_GIF_PIXELS:
+        longest = _MOST_GIF_PIXELS / (first.width * first.height * fps)
+        raise UserError(
+            f"A gif of this size can last {longest:.0f} s at most. "
+            "Write an mp4, or pass --start and --end."
+        )
+    alarms = Image.fromarray(_shades(palette.WARNING, palette.FAULT, palette.OBSTACLE))
+    samples = [first, draw(count // 2), draw(count - 1), alarms]
+    colors = tile([samples]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    frames = (draw(n).quantize(palette=colors, dither=Image.Dither.NONE) for n in range(count))
+    file = BytesIO()
+    next(frames).save(file, "gif", save_all=True, append_images=frames, duration=1000 / fps, loop=0)
     return file.getvalue()
 
 
-def mp4_bytes(frames: Iterator[Image.Image], fps: float) -> bytes:
+def mp4_bytes(draw: Draw, count: int, fps: float) -> bytes:
+    """Encode as H.264 that browsers and chat programs play."""
     from imageio_ffmpeg import write_frames
 
-    first = next(frames)
-    every: Iterable[Image.Image] = chain([first], frames)
+    first = draw(0)
+    width, height = (side // 2 * 2 for side in first.size)  # the codec needs even sides
+    options = ["-crf", "20", "-preset", "veryfast", "-movflags", "+faststart"]
     with TemporaryDirectory() as folder:
         file = Path(folder, "video.mp4")
-        options = ["-crf", "20", "-preset", "veryfast", "-movflags", "+faststart"]
         encoder = write_frames(
-            file, first.size, fps=fps, quality=None, macro_block_size=2, output_params=options
+            file, (width, height), fps=fps, quality=None, macro_block_size=2, output_params=options
         )
         encoder.send(None)
         try:
-            for frame in every:
-                encoder.send(frame.tobytes())
+            for number in range(count):
+                encoder.send(draw(number).crop((0, 0, width, height)).tobytes())
         finally:
             encoder.close()
         return file.read_bytes()
+
+
+def _shades(*colors: palette.Color) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
+    return (np.array(colors)[:, None] * np.linspace(0.5, 1, 32)[:, None]).astype(np.uint8)

@@ -1,112 +1,83 @@
 """The frames of a take, as pictures."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
-
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from mocap2e1.errors import UserError
 from mocap2e1.units import DT, FPS
-from mocap2e1.viz import framing, palette
+from mocap2e1.viz import framing, overlays, palette
+from mocap2e1.viz.diagnosis import Diagnosis
 from mocap2e1.viz.figures import BONES
 from mocap2e1.viz.pictures.camera import Camera
-from mocap2e1.viz.shapes import merge, terrain_mesh
+from mocap2e1.viz.pictures.layout import write
+from mocap2e1.viz.shapes import Mesh, merge, ribbons, terrain_mesh
+from mocap2e1.viz.style import Style
 from mocap2e1.viz.take import HUMAN, Take
 
 _OVERSAMPLING = 2
-_SHEET_COLUMNS, _GAP = 6, 2
-
-
-@dataclass(frozen=True, kw_only=True)
-class Style:
-    """What a picture shows, and from where."""
-
-    start: float | None = None
-    """First time to show, s."""
-    end: float | None = None
-    """Last time to show, s."""
-    overlaid: bool = False
-    """Show the human and the robots in one place, not side by side."""
-    azimuth: float | None = None
-    """Where the camera stands, in degrees from +x. By default, beside the path."""
-    zoom: float = 1.0
-    """Above 1 is closer."""
-    moments: int = 12
-    """How many moments a contact sheet shows."""
-    height: int | None = None
-    """Of each panel, in pixels. By default 300 in a contact sheet, 360 in a gif, 540 in an mp4."""
 
 
 class Film:
-    """Draws one take in one style, with a camera that follows each actor."""
+    """Draws one take in one style, in square panels, with a camera that follows."""
 
-    def __init__(self, take: Take, style: Style, size: tuple[int, int]) -> None:
-        self.take, self.style, self.size = take, style, size
+    def __init__(self, take: Take, style: Style, side: int) -> None:
+        self.take, self.style, self.side = take, style, side
         self.frames = _frame_range(take, style)
-        self.panels = [take.actors] if style.overlaid else [[actor] for actor in take.actors]
         self._terrain = terrain_mesh(take.terrain)
-        self._targets = {actor: framing.follow(take.path(actor)) for actor in take.actors}
-        main = take.path(take.actors[-1])
+        self._levels = {
+            actor: Diagnosis.of(take.robot, take.terrain, motion).levels
+            for actor, motion in take.motions.items()
+            if "limits" in style.show
+        }
+        main = take.actors[-1]
         self._offset = framing.eye_offset(
-            main[min(self.frames.start, len(main) - 1) : self.frames.stop],
+            take.path(main)[take.clamp(main, self.frames.start) : self.frames.stop],
             take.terrain,
             height=take.height / style.zoom,
             azimuth=None if style.azimuth is None else np.radians(style.azimuth),
         )
 
-    def sheet(self) -> Image.Image:
-        """Return evenly spaced moments, left to right, with a row for each panel."""
-        frames = np.unique(np.linspace(self.frames[0], self.frames[-1], self.style.moments).round())
-        lines = [frames[i : i + _SHEET_COLUMNS] for i in range(0, len(frames), _SHEET_COLUMNS)]
-        return tile(
-            [[self.panel(actors, int(f)) for f in line] for line in lines for actors in self.panels]
-        )
+    @property
+    def casts(self) -> list[list[str]]:
+        """Who appears in each of a moment's panels."""
+        return [self.take.actors] if self.style.overlaid else [[a] for a in self.take.actors]
 
-    def video(self, step: int) -> Iterator[Image.Image]:
-        for frame in self.frames[::step]:
-            yield tile([[self.panel(actors, frame) for actors in self.panels]])
+    def moments(self, count: int) -> list[int]:
+        """Return evenly spaced frames, from the first to the last."""
+        return sorted({round(f) for f in np.linspace(self.frames[0], self.frames[-1], count)})
 
-    def panel(self, actors: list[str], frame: int) -> Image.Image:
+    def panel(self, cast: list[str], frame: int, caption: str | None = None) -> Image.Image:
         """Return some actors at one frame. The last is solid, and those before it show through."""
-        take, (*others, main) = self.take, actors
-        target = self._targets[main][min(frame, len(self._targets[main]) - 1)]
-        width, height = (side * _OVERSAMPLING for side in self.size)
-        camera = Camera(target + self._offset, target, (width, height))
-        scene = [self._terrain, take.figure(main).posed(*take.pose(main, frame))]
-        image = camera.photograph(merge(scene))
-        ghosts = [take.figure(a).posed(*take.pose(a, frame)) for a in others if a != HUMAN]
-        if ghosts:
-            haunted = camera.photograph(merge([*scene, merge(ghosts).painted(palette.GHOST)]))
-            image = Image.blend(image, haunted, 0.5)
+        take, (*others, main) = self.take, cast
+        target = framing.target(take.path(main), take.clamp(main, frame))
+        camera = Camera(target + self._offset, target, self.side * _OVERSAMPLING)
+        solid = merge([self._terrain, self._figure(main, frame)])
+        marks = ribbons(
+            *overlays.marks(take, main, frame, self.style.show), overlays.THICKNESS, camera.eye
+        )
+        image = camera.photograph(solid, marks)
+        if ghosts := [self._figure(actor, frame) for actor in others if actor != HUMAN]:
+            haunted = camera.photograph(solid, merge([marks, merge(ghosts).painted(palette.GHOST)]))
+            image = Image.blend(image, haunted, 0.55)
         if take.human and HUMAN in others:
-            joints = take.human.positions[min(frame, len(take.human) - 1)]
-            for bone in camera.project(joints[BONES]):
+            for bone in camera.project(take.human.positions[take.clamp(HUMAN, frame)][BONES]):
                 if np.isfinite(bone).all():
-                    ImageDraw.Draw(image).line(bone.ravel().tolist(), palette.HUMAN, height // 130)
+                    ImageDraw.Draw(image).line(
+                        bone.ravel().tolist(), palette.HUMAN, self.side // 64
+                    )
         image = image.reduce(_OVERSAMPLING)
+        if "depth" in self.style.show and main != HUMAN:
+            depth, side = Image.fromarray(overlays.depth_picture(take, main, frame)), self.side // 4
+            inset = depth.resize((side, side), Image.Resampling.NEAREST)
+            image.paste(inset, (self.side - side - side // 10, side // 10))
         write(image, f"{take.start + frame * DT:.2f} s", top=True)
-        write(image, " + ".join(actors), top=False)
+        write(image, " + ".join(cast) if caption is None else caption, top=False)
         return image
 
-
-def write(image: Image.Image, text: str, *, top: bool) -> None:
-    """Write in the upper or the lower left corner."""
-    size = max(12, image.height // 24)
-    place = (size * 0.6, size * 0.5 if top else image.height - size * 1.6)
-    ImageDraw.Draw(image).text(place, text, palette.INK, _font(size))
-
-
-def tile(rows: list[list[Image.Image]]) -> Image.Image:
-    """Return rows of equally sized pictures as one."""
-    width, height = (side + _GAP for side in rows[0][0].size)
-    size = (width * max(map(len, rows)) - _GAP, height * len(rows) - _GAP)
-    sheet = Image.new("RGB", size, "white")
-    for y, row in enumerate(rows):
-        for x, picture in enumerate(row):
-            sheet.paste(picture, (x * width, y * height))
-    return sheet
+    def _figure(self, actor: str, frame: int) -> Mesh:
+        levels = self._levels[actor][self.take.clamp(actor, frame)] if actor in self._levels else ()
+        tints = [palette.LEVELS[level] for level in levels]
+        return self.take.figure(actor).posed(*self.take.pose(actor, frame), tints)
 
 
 def _frame_range(take: Take, style: Style) -> range:
@@ -116,8 +87,3 @@ def _frame_range(take: Take, style: Style) -> range:
         return frames
     span = f"{take.start:.2f} to {take.start + (len(take) - 1) * DT:.2f} s"
     raise UserError(f"Nothing lies between that start and end: the motion runs from {span}.")
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)

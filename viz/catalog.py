@@ -1,0 +1,96 @@
+"""What the user's paths hold: library entries, clip files, recorded episodes and runs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from mocap2e1 import train
+from mocap2e1.errors import FileError, UserError
+from mocap2e1.exchange.mujoco import is_mujoco, read_mujoco
+from mocap2e1.library import Damaged, Library, Summary, locate
+from mocap2e1.mocap import CLIP_SUFFIXES, ReadOptions, read_clip
+from mocap2e1.robot import e1
+from mocap2e1.terrain import Terrain
+from mocap2e1.viz.take import Take
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """One motion that can be shown. Nothing large is read until `load` is called."""
+
+    path: Path
+    name: str
+    kind: str  # an entry's status, or "clip" or "recording"
+    load: Callable[[], Take]
+    library: Library | None = None
+    summary: Summary | None = None  # of a readable entry
+
+    @classmethod
+    def of_entry(cls, library: Library, found: Summary | Damaged) -> "Item":
+        name, summary = found.name, found if isinstance(found, Summary) else None
+        load = partial(_load_entry, library, name)
+        return cls(library.path / name, name, found.status, load, library, summary)
+
+
+class Catalog:
+    """The items and the runs in some paths. It can be asked again, as they change on disk."""
+
+    def __init__(self, paths: Iterable[Path | str], options: ReadOptions | None = None) -> None:
+        self.paths, self._options = [Path(path) for path in paths], options or ReadOptions()
+        self.runs = [path for path in self.paths if train.is_run(path)]
+
+    def items(self) -> list[Item]:
+        found = {item.path: item for path in self.paths for item in self._items_in(path)}
+        return list(found.values())
+
+    def _items_in(self, path: Path) -> list[Item]:
+        if path in self.runs:
+            return list(self._files_in(path / "episodes"))
+        if located := locate(path):
+            library, names = located[0], set(located[1])
+            return [Item.of_entry(library, s) for s in library.summaries() if s.name in names]
+        if not path.exists():
+            raise FileError(path, "there is no such file or folder")
+        if path.is_file():
+            return [_recording(path.parent) if is_mujoco(path.parent) else self._clip(path)]
+        if is_mujoco(path):
+            return [_recording(path)]
+        if found := list(self._files_in(path)):
+            return found
+        raise FileError(path, "this folder holds no library, run, recorded episode or clip")
+
+    def _files_in(self, folder: Path) -> Iterator[Item]:
+        for path in sorted(folder.glob("[!.]*")):
+            if is_mujoco(path):
+                yield _recording(path)
+            elif path.suffix.lower() in CLIP_SUFFIXES and path.is_file():
+                yield self._clip(path)
+
+    def _clip(self, path: Path) -> Item:
+        return Item(path, path.name, "clip", partial(_load_clip, path, self._options))
+
+
+def _recording(folder: Path) -> Item:
+    def load() -> Take:
+        recording = read_mujoco(folder)
+        return Take(recording.robot, recording.terrain, {"E1": recording.motion})
+
+    return Item(folder, folder.resolve().name, "recording", load)
+
+
+def _load_entry(library: Library, name: str) -> Take:
+    return Take.of_entry(library.load(name))
+
+
+def _load_clip(path: Path, options: ReadOptions) -> Take:
+    """Return the person on the terrain that `convert` would find, or else as the file has them."""
+    from mocap2e1.retarget.ground import find_stretches  # slow to import, and only clips need it
+
+    clip = read_clip(path, options)
+    take = Take(e1(), Terrain(), {}, clip.motion, start=clip.start, facts=clip.decisions)
+    try:
+        (whole,) = find_stretches(clip.motion, start=0.0, end=clip.motion.duration)
+    except UserError as error:
+        return replace(take, facts={**take.facts, "terrain": f"not found: {error}"})
+    return replace(take, terrain=whole.terrain, human=whole.human, contacts=whole.contacts)
