@@ -1,0 +1,122 @@
+"""Everything that a whole take says about the ground, short of the obstacles' outlines."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mocap2e1.human import HumanMotion
+from mocap2e1.retarget.ground.drift import height_error, lowered, restore_jumps
+from mocap2e1.retarget.ground.levels import LARGEST_SLIP, Visit, find_slips, find_visits
+from mocap2e1.retarget.ground.ramps import Ramp, find_ramps
+from mocap2e1.retarget.ground.rests import TOE_HEIGHT, Rest, find_footholds, find_rests, rest_speed
+from mocap2e1.retarget.ground.signals import overlap
+from mocap2e1.retarget.ground.supports import Support, find_supports
+from mocap2e1.terrain import Terrain
+from mocap2e1.units import FPS, Floats
+
+_PROBES = 0.06 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+
+
+@dataclass(frozen=True, eq=False)
+class Slope:
+    """A ramp's surface, between the levels at its ends."""
+
+    holds: list[Rest]
+    ramp: Ramp
+    low: float
+    high: float
+
+    @property
+    def frames(self) -> slice:
+        return slice(self.holds[0].frames.start, self.holds[-1].frames.stop)
+
+    def carries(self, rest: Rest) -> bool:
+        """Tell whether a hand or knee rests on the slope, short of the level at its top."""
+        surface = self.ramp.height(rest.position)
+        during = slice(self.frames.start - 5 * FPS, self.frames.stop + 5 * FPS)
+        on_it = surface < self.high and abs(rest.height - surface) < 0.18
+        return bool(on_it and overlap(rest.frames, during))
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What carried a person, and where. Lists are in order of time."""
+
+    human: HumanMotion  # free of drift
+    visits: list[Visit]
+    slopes: list[Slope]
+    supports: list[Support]  # of the hands, knees and seat, above the floor
+    slips: list[tuple[slice, float]]  # where the capture's height jumps, and by how much
+    misfits: list[tuple[slice, float]]  # where feet stand off a given terrain, and by how much
+
+
+def survey(human: HumanMotion, terrain: Terrain | None = None) -> Survey:
+    """Find what carried the person, and take the drift out against that or a given terrain."""
+    take = _survey(human, terrain)
+    restored = human if terrain else restore_jumps(human, take.visits)
+    return take if restored is human else _survey(restored, terrain)
+
+
+def _survey(human: HumanMotion, terrain: Terrain | None) -> Survey:
+    limit = rest_speed(human)
+    toes = find_rests(human, ("l_toe", "r_toe"), limit)
+    holds = find_footholds(human, toes, find_rests(human, ("l_hand", "r_hand"), limit))
+    ramps = find_ramps(human, holds)
+    visits = find_visits(holds, ramps)
+    levels = {hold: visit.level for visit in visits for hold in visit.holds}
+    slopes = [_slope(ramp, holds, levels) for ramp in ramps]
+    levels |= {h: float(s.ramp.height(h.position)) for s in slopes for h in s.holds}
+
+    points = np.array([hold.position for hold in holds]).reshape(-1, 3)
+    surfaces, misfits = np.array([levels[hold] for hold in holds]), []
+    if terrain is not None:
+        surfaces, gaps = _surfaces_near(terrain, points, surfaces)
+        misfits = [
+            (h.frames, float(gap)) for h, gap in zip(holds, gaps, strict=True) if abs(gap) > 0.2
+        ]
+    errors = points[:, 2] - surfaces
+    usual = np.median(errors[:20]) if holds else 0
+    toe_height = (
+        usual if 0 <= usual <= 2 * TOE_HEIGHT else TOE_HEIGHT
+    )  # the rig's own, if plausible
+    human = lowered(human, height_error(holds, errors - toe_height, len(human)))
+
+    feet = [Support(hold, visit.level) for visit in visits for hold in visit.holds]
+    slips = [
+        (slice(holds[index - 1].frames.stop, holds[index].frames.start), float(slip))
+        for index, slip in enumerate(find_slips(holds))
+        if abs(slip) > LARGEST_SLIP
+    ]
+    supports = [
+        support
+        for support in find_supports(human, feet, limit)
+        if not any(slope.carries(support.rest) for slope in slopes)
+    ]
+    return Survey(human, visits, slopes, supports, slips, misfits)
+
+
+def _slope(ramp: Ramp, holds: list[Rest], levels: dict[Rest, float]) -> Slope:
+    """Move a ramp from the toes' measured heights to the surface's true ones."""
+    ends = holds[ramp.first - 1], holds[ramp.stop]
+    error = np.mean([hold.height - levels[hold] for hold in ends])
+    surface = replace(ramp, origin=ramp.origin - (0, 0, error))
+    low, high = sorted(levels[hold] for hold in ends)
+    return Slope(holds[ramp.first : ramp.stop], surface, low, high)
+
+
+def _surfaces_near(terrain: Terrain, toes: Floats, levels: Floats) -> tuple[Floats, Floats]:
+    """Return the heights of the surfaces that (N, 3) toes rest on, and how far above them they are.
+
+    A toe may overhang an edge or touch a riser, so the ground around it counts as well; and either
+    its measured height or its inferred level may be the better guide.
+    """
+    guesses = np.column_stack([toes[:, 2] - TOE_HEIGHT, levels])[..., None]  # (N, 2, 1)
+    starts = np.repeat((toes[:, None] + 2 * _PROBES)[:, None], 2, axis=1)
+    starts[..., 2] = guesses + 0.25
+    surfaces = np.maximum(starts[..., 2] - terrain.cast_rays(starts, (0, 0, -1)), 0)
+    surfaces[..., 1:] = np.where(  # on a slope, the ground straight below is the one
+        np.abs(surfaces[..., 1:] - surfaces[..., :1]) < 0.08, surfaces[..., :1], surfaces[..., 1:]
+    )
+    gaps = (guesses - surfaces).reshape(len(toes), 2 * len(_PROBES))
+    best = np.arange(len(toes)), np.abs(gaps).argmin(axis=1)
+    return surfaces.reshape(gaps.shape)[best], gaps[best]
