@@ -1,7 +1,7 @@
 """Motions of the E1: kinematic ones, and rollouts that a simulation produced."""
 
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass, fields, replace
+from typing import Self, TypeVar
 
 from mocap2e1.units import DT, Floats
 
@@ -25,6 +25,12 @@ class Motion:
     def arrays(self) -> dict[str, Floats]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
+    def shifted(self, shift: Floats) -> Self:
+        """Return this motion moved by a (3,) vector."""
+        qpos = self.qpos.copy()
+        qpos[:, :3] += shift
+        return replace(self, qpos=qpos)
+
 
 @dataclass(frozen=True, eq=False)
 class Rollout(Motion):
@@ -43,3 +49,9 @@ class Rollout(Motion):
     link_ang_vel: Floats  # (T, 25, 3): world axes
     contact_force: Floats  # (T, 25, 3): from the terrain on each link, world axes
     height_scan: Floats  # (T, 231): terrain height above the base's, on `SCAN_GRID`
+
+    def shifted(self, shift: Floats) -> Self:
+        return replace(super().shifted(shift), link_pos=self.link_pos + shift)
+
+
+AnyMotion = TypeVar("AnyMotion", bound=Motion)

@@ -30,7 +30,7 @@ def scene_xml(robot: Robot, terrain: Terrain) -> str:
     root = Element("mujoco", model="e1")
     _add(root, "compiler", angle="radian")
     _add(root, "option", timestep=TIMESTEP, integrator="implicitfast")
-    _add(_add(root, "default"), "geom", condim=3, friction=(1, 0, 0))
+    _add(_add(root, "default"), "geom", condim=3, friction=(robot.friction, 0, 0))
     assets, world = _add(root, "asset"), _add(root, "worldbody")
     _add(world, "light", directional="true", pos=(0, 0, 4), dir=(0.3, 0.2, -1))
     _add_terrain(world, assets, terrain)

@@ -88,6 +88,7 @@ class Robot:
 
     links: tuple[Link, ...]
     camera: Camera
+    friction: float = 1.0  # sliding, against the terrain and itself
 
     @property
     def joints(self) -> list[Joint]:

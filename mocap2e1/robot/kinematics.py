@@ -1,6 +1,6 @@
 """Where the links are and how they move, for whole batches of states at once."""
 
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +53,7 @@ def standing_pose(robot: Robot) -> Floats:
     return qpos
 
 
-@cache
+@lru_cache(maxsize=4)
 def _tree(robot: Robot) -> tuple[Ints, Floats, Floats, Floats]:
     """Return each link's parent, position, rotation and joint axis (zero if it is welded)."""
     return (

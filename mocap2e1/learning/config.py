@@ -1,0 +1,16 @@
+"""PPO's settings, apart from torch so that a run can be described without it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PpoConfig:
+    horizon: int = 12  # control steps between updates
+    epochs: int = 4
+    minibatches: int = 2
+    discount: float = 0.97
+    gae: float = 0.75
+    clip: float = 0.2
+    target_kl: float = 0.05  # per update; the actor's learning rate follows it
+    learning_rate: float = 1e-3
+    entropy: float = 0.003

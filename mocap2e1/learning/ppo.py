@@ -1,0 +1,163 @@
+"""Proximal policy optimisation."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Protocol
+
+import torch
+from torch import Tensor
+
+from mocap2e1.learning.config import PpoConfig
+from mocap2e1.learning.networks import ActorCritic
+from mocap2e1.learning.optimiser import Optimiser
+
+
+class Outcome(NamedTuple):
+    """What one step did to each of N robots."""
+
+    reward: Tensor
+    failed: Tensor
+    cut: Tensor  # the episode ended through no fault of the robot's
+
+
+class Task(Protocol):
+    """N episodes that run side by side and restart by themselves."""
+
+    def observe(self) -> Tensor: ...
+
+    def step(self, action: Tensor) -> Outcome: ...
+
+
+class Experience(NamedTuple):
+    """One horizon, each field (horizon, N, ...). Observations have one more step, and are raw."""
+
+    observation: Tensor
+    action: Tensor
+    mean: Tensor
+    reward: Tensor
+    failed: Tensor
+    cut: Tensor
+
+
+class Ppo:
+    """Call `collect` and `update` in turn, inside `learning_threads`."""
+
+    def __init__(self, model: ActorCritic, config: PpoConfig) -> None:
+        self.model, self.config = model, config
+        self.actor_optimiser = Optimiser(
+            [*model.actor.parameters(), model.log_std], config.learning_rate
+        )
+        self.critic_optimiser = Optimiser(model.critic.parameters(), config.learning_rate)
+        self.steps = 0
+
+    @torch.no_grad()
+    def collect(self, task: Task) -> Experience:
+        observations, steps, std = [task.observe()], [], self.model.log_std.exp()
+        if not self.model.normaliser.count:
+            self.model.normaliser.update(observations[0])
+        for _ in range(self.config.horizon):
+            mean = self.model.act(observations[-1])
+            action = mean + std * torch.randn_like(mean)
+            steps.append((action, mean, *task.step(action)))
+            observations.append(task.observe())
+        self.steps += self.config.horizon * len(action)
+        return Experience(torch.stack(observations), *map(torch.stack, zip(*steps, strict=True)))
+
+    def update(self, experience: Experience) -> dict[str, float]:
+        """Improve the actor and the critic, each on its own core."""
+        with torch.no_grad():
+            inputs = self.model.normaliser(experience.observation)
+            values = self.model.value(inputs.flatten(0, 1)).view(inputs.shape[:2])
+            advantage = advantages(experience, values, self.config.discount, self.config.gae)
+        inputs, returns = inputs[:-1].flatten(0, 1), (advantage + values[:-1]).flatten()
+        orders = [torch.randperm(len(inputs)) for _ in range(self.config.epochs)]
+        batches = [batch for order in orders for batch in order.chunk(self.config.minibatches)]
+        with ThreadPoolExecutor(initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            value_loss = pool.submit(self._fit_critic, inputs, returns, batches)
+            kl = self._fit_actor(inputs, experience, advantage.flatten(), batches)
+        self.model.normaliser.update(experience.observation[::3].flatten(0, 1))
+        return {
+            "reward": experience.reward.mean().item(),
+            "value_loss": value_loss.result(),
+            "kl": kl,
+            "learning_rate": self.actor_optimiser.rate,
+            "noise": self.model.log_std.exp().mean().item(),
+        }
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "model": self.model.state_dict(),
+            "actor_optimiser": self.actor_optimiser.state_dict(),
+            "critic_optimiser": self.critic_optimiser.state_dict(),
+            "steps": self.steps,
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.model.load_state_dict(state["model"])
+        self.actor_optimiser.load_state_dict(state["actor_optimiser"])
+        self.critic_optimiser.load_state_dict(state["critic_optimiser"])
+        self.steps = state["steps"]
+
+    def _fit_critic(self, inputs: Tensor, returns: Tensor, batches: list[Tensor]) -> float:
+        for batch in batches:
+            loss = (
+                (self.model.value(inputs.index_select(0, batch)) - returns[batch]).square().mean()
+            )
+            self.critic_optimiser.descend(loss)
+        return loss.item()
+
+    def _fit_actor(
+        self, inputs: Tensor, experience: Experience, advantage: Tensor, batches: list[Tensor]
+    ) -> float:
+        config, log_std = self.config, self.model.log_std
+        action, old_mean = experience.action.flatten(0, 1), experience.mean.flatten(0, 1)
+        old_log_prob = _log_prob(action, old_mean, log_std.detach())
+        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+        for batch in batches:
+            mean = self.model.mean(inputs.index_select(0, batch))
+            ratio = (
+                (_log_prob(action[batch], mean, log_std) - old_log_prob[batch]).clamp(max=5).exp()
+            )
+            clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
+            gain = torch.minimum(ratio * advantage[batch], clipped * advantage[batch]).mean()
+            self.actor_optimiser.descend(-gain - config.entropy * log_std.sum())
+        kl = 0.5 * ((mean - old_mean[batch]) / log_std.exp()).square().sum(-1).mean().item()
+        correction = min(max((config.target_kl / max(kl, 1e-9)) ** 0.25, 0.5), 1.2)
+        self.actor_optimiser.rate = min(max(self.actor_optimiser.rate * correction, 1e-5), 1e-2)
+        return kl
+
+
+def advantages(experience: Experience, values: Tensor, discount: float, gae: float) -> Tensor:
+    """Return generalised advantages, given (horizon + 1, N) values.
+
+    Where an episode was cut, the next observation belongs to another one, so the last value
+    stands in for what would have followed.
+    """
+    following = torch.where(experience.cut, values[:-1], values[1:]) * ~experience.failed
+    advantage = experience.reward + discount * following - values[:-1]
+    carry = discount * gae * ~(experience.failed | experience.cut)
+    for t in reversed(range(len(advantage) - 1)):
+        advantage[t] += carry[t] * advantage[t + 1]
+    return advantage
+
+
+@contextmanager
+def learning_threads(seed: int) -> Iterator[None]:
+    """Seed torch and hold it to one thread, then restore both.
+
+    Its own threads spin while they wait, which starves the physics. Parallel work is done by
+    the simulation's threads and by `Ppo.update`.
+    """
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _log_prob(action: Tensor, mean: Tensor, log_std: Tensor) -> Tensor:
+    return -0.5 * ((action - mean) / log_std.exp()).square().sum(-1) - log_std.sum()

@@ -1,0 +1,138 @@
+"""Many E1s in MuJoCo, stepped together on every core."""
+
+import os
+from dataclasses import dataclass, replace
+
+import mujoco
+import numpy as np
+import torch
+from mjbatch import Batch
+from torch import Tensor
+
+from mocap2e1.robot import LINK_NAMES, Robot
+from mocap2e1.robot.kinematics import standing_pose
+from mocap2e1.scene import TIMESTEP, scene_xml
+from mocap2e1.sim.state import State, as_tensor
+from mocap2e1.terrain import Terrain
+from mocap2e1.units import DT
+
+_FINE_SUBSTEPS, _COARSE_SUBSTEPS = round(DT / TIMESTEP), 2
+_PUSH_SPEED = 0.12  # m/s, standard deviation
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How far a randomised robot may be from the nominal one."""
+
+    friction: tuple[float, float] = (0.6, 1.2)
+    mass: float = 0.1  # share of each link's
+    gains: float = 0.1  # share of each motor's
+
+
+def core_count() -> int:
+    """Return how many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Simulation:
+    """Robots that share one terrain and do not meet. `state` always matches the physics.
+
+    `fine_share` of them run the scene exactly as it is exported. The rest take steps twice as
+    long with a looser solver, which costs half and is good enough to learn from.
+    """
+
+    def __init__(self, robot: Robot, terrain: Terrain, size: int, fine_share: float = 1.0) -> None:
+        self.robot, self.terrain, self.size = robot, terrain, size
+        self._model = _with_contact_sensors(scene_xml(robot, terrain))
+        self._batch = Batch(self._model, size, core_count())
+        self.qpos, self.qvel, self.ctrl = map(self._batch.bind, ("qpos", "qvel", "ctrl"))
+        self._time, self._warm_start = map(self._batch.bind, ("time", "qacc_warmstart"))
+        self._wrench = self._batch.bind("xfrc_applied")[:, 1]
+        self._torque = self._batch.bind("actuator_force")
+        self._contact_force = self._batch.bind("sensordata").reshape(size, -1, 3)
+        self.qpos[:] = standing_pose(robot)
+        self.state = State.at(robot, self.qpos, self.qvel)
+        self.breakdowns = 0
+        self.set_fine_share(fine_share)
+
+    def set_fine_share(self, share: float) -> None:
+        self._fine = fine = np.arange(self.size) < round(share * self.size)
+        self._batch.expand("timestep")[:] = np.where(fine, TIMESTEP, DT / _COARSE_SUBSTEPS)
+        self._batch.expand("tolerance")[:] = np.where(fine, self._model.opt.tolerance, 1e-3)
+
+    def randomise(self, ids: Tensor, variation: Variation) -> None:
+        """Give some robots their own friction, masses and gains."""
+        rows, model, expand = ids.numpy(), self._model, self._batch.expand
+
+        def uniform(low: float, high: float, width: int) -> np.ndarray:
+            return torch.empty(len(ids), width).uniform_(low, high).numpy()
+
+        expand("geom_friction")[rows, :, 0] = uniform(*variation.friction, 1)
+        mass = uniform(1 - variation.mass, 1 + variation.mass, model.nbody)
+        expand("body_mass")[rows] = model.body_mass * mass
+        expand("body_inertia")[rows] = model.body_inertia * mass[..., None]
+        gains = uniform(1 - variation.gains, 1 + variation.gains, model.nu)[..., None]
+        expand("actuator_gainprm")[rows] = model.actuator_gainprm * gains
+        expand("actuator_biasprm")[rows] = model.actuator_biasprm * gains
+        self._batch.set_const(rows)
+
+    def robot_in(self, index: int) -> Robot:
+        """Return one robot as `randomise` left it, so that its motion can be replayed."""
+        expand = self._batch.expand
+        masses = expand("body_mass")[index, 1:].tolist()
+        gains = iter((-expand("actuator_biasprm")[index, :, 1:3]).tolist())
+        links = (
+            replace(
+                link,
+                mass=mass,
+                inertia=tuple(np.multiply(link.inertia, mass / link.mass).tolist()),
+                joint=link.joint and replace(link.joint, gains=tuple(next(gains))),
+            )
+            for link, mass in zip(self.robot.links, masses, strict=True)
+        )
+        friction = float(expand("geom_friction")[index, 0, 0])
+        return replace(self.robot, links=tuple(links), friction=friction)
+
+    def place(self, ids: Tensor, qpos: Tensor, qvel: Tensor) -> None:
+        """Put some robots in new states."""
+        rows = ids.numpy()
+        pose = qpos.double().numpy().copy()
+        pose[:, 3:7] /= np.linalg.norm(pose[:, 3:7], axis=1, keepdims=True)
+        self.qpos[rows], self.qvel[rows], self._warm_start[rows] = pose, qvel.numpy(), 0
+        self.state.put(ids, State.at(self.robot, pose, self.qvel[rows]))
+
+    def jostle(self) -> None:
+        """Push a few robots' bases sideways. Called every step, it reaches each every 2 s or so."""
+        pushed = (torch.rand(self.size) < DT / 2).numpy()
+        self.qvel[pushed, :2] += _PUSH_SPEED * torch.randn(int(pushed.sum()), 2).numpy()
+
+    def step(self, targets: Tensor, base_wrench: Tensor | None = None) -> Tensor:
+        """Hold (N, 23) joint targets, and a (N, 6) world force and torque, for one control step.
+
+        Returns which robots' physics broke down. Their state is finite but means nothing.
+        """
+        self.ctrl[:] = targets.numpy()
+        self._wrench[:] = 0 if base_wrench is None else base_wrench.numpy()
+        self._time[:] = 1  # MuJoCo answers a non-finite or huge value by restarting from time 0
+        for group, substeps in ((self._fine, _FINE_SUBSTEPS), (~self._fine, _COARSE_SUBSTEPS)):
+            if group.any():
+                self._batch.step(group, substeps)
+        broken = (self._time < 1) | ~(np.abs(self.qvel).max(axis=1) < 1e3)
+        if broken.any():
+            self.breakdowns += int(broken.sum())
+            self.qpos[broken] = standing_pose(self.robot)
+            self.qvel[broken] = self._torque[broken] = self._contact_force[broken] = 0
+        self.state = State.at(self.robot, self.qpos, self.qvel)._replace(
+            torque=as_tensor(self._torque), contact_force=as_tensor(self._contact_force)
+        )
+        return torch.from_numpy(broken)
+
+
+def _with_contact_sensors(xml: str) -> mujoco.MjModel:
+    sensors = "".join(
+        f'<contact body1="world" body2="{link}" data="force" reduce="netforce"/>'
+        for link in LINK_NAMES
+    )
+    return mujoco.MjModel.from_xml_string(
+        xml.replace("</mujoco>", f"<sensor>{sensors}</sensor></mujoco>")
+    )

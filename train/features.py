@@ -1,0 +1,47 @@
+"""What the discriminator sees of a frame. One function serves the references and the policy."""
+
+import torch
+from torch import Tensor
+
+from mocap2e1.robot.names import FEET, HANDS, KNEES, TORSO, link_ids
+from mocap2e1.sim import rotations
+from mocap2e1.sim.state import State, as_tensor
+from mocap2e1.terrain import SCAN_GRID, Terrain
+
+_LINKS = torch.tensor(link_ids(*FEET, *KNEES, *HANDS, TORSO))
+_TOUCH = 10.0  # N
+
+
+def height_scan(terrain: Terrain, state: State, stride: int) -> Tensor:
+    """Return the height scan at every `stride`-th row and column."""
+    grid = SCAN_GRID.reshape(21, 11, 2)[::stride, ::stride].reshape(-1, 2)
+    return as_tensor(terrain.height_scan(state.qpos.double().numpy(), grid))
+
+
+def style_features(state: State, scan: Tensor, effort: Tensor) -> Tensor:
+    """Return one row per frame, the same wherever the robot is and whichever way it faces.
+
+    The weights set what the discriminator attends to, since its gradient is penalised. Torques and
+    joint speeds count for little: exploration noise alone would give the policy away.
+    """
+    vectors = torch.cat(
+        [
+            5.0 * (state.link_pos.index_select(1, _LINKS) - state.link_pos[:, :1]),
+            5.0 * rotations.matrix(state.base_quat)[:, None, :, 2],
+            1.0 * state.link_lin_vel[:, :1],
+            0.3 * state.link_ang_vel[:, :1],
+            0.7 * state.link_lin_vel.index_select(1, _LINKS[:2]),
+        ],
+        dim=1,
+    )
+    return torch.cat(
+        [
+            rotations.in_heading_axes(state.base_quat, vectors).flatten(1),
+            2.0 * state.joint_pos,
+            0.1 * state.joint_vel,
+            0.5 * state.torque / effort,
+            0.5 * (state.load > _TOUCH),
+            5.0 * scan / scan.shape[1] ** 0.5,
+        ],
+        dim=1,
+    )

@@ -1,0 +1,47 @@
+"""The library's motions, indexed by terrain class."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from mocap2e1.library import Entry
+from mocap2e1.mirror import mirrored
+from mocap2e1.robot import Robot
+from mocap2e1.sim.state import as_tensor
+from mocap2e1.sim.timeline import Timeline
+from mocap2e1.train.config import TrainConfig
+from mocap2e1.train.features import height_scan, style_features
+from mocap2e1.train.rewards import velocity
+
+_STRIDE = torch.arange(-25, 26, 2)  # frames over which a velocity is averaged into a command
+
+
+class References(Timeline):
+    """Each entry and its mirror image. `head` is each frame's index into the config's classes."""
+
+    def __init__(self, robot: Robot, entries: Sequence[Entry], config: TrainConfig) -> None:
+        scenes = [(entry.terrain, entry.motion) for entry in entries]
+        super().__init__(robot, [*scenes, *(mirrored(*scene) for scene in scenes)])
+        heads = torch.tensor([config.classes.index(entry.terrain_class) for entry in entries])
+        self.head = heads.repeat(2)[self.motion_id]
+        self.is_flat = torch.tensor([name == "flat" for name in config.classes])
+
+        state, frames = self.state, torch.arange(len(self))
+        scan = height_scan(self.terrain, state, config.style.scan_stride)
+        self.features = style_features(state, scan, as_tensor(robot.effort))
+        self._history = self.around(frames, torch.arange(1 - config.style.window, 1))
+        self.command = velocity(state)[self.around(frames, _STRIDE)].mean(1)
+
+        self._by_head = self.head.argsort(stable=True)
+        self.frame_counts = self.head.bincount(minlength=len(config.classes))
+
+    def draw(self, heads: Tensor) -> Tensor:
+        """Return one random frame of each given class."""
+        counts = self.frame_counts[heads]
+        within = (torch.rand(len(heads), dtype=torch.float64) * counts).long()
+        return self._by_head[self.frame_counts.cumsum(0)[heads] - counts + within]
+
+    def windows(self, frames: Tensor) -> Tensor:
+        """Return the (N, window, features) that end at these frames. None spans two motions."""
+        return self.features[self._history[frames]]
