@@ -10,6 +10,7 @@ from mocap2e1.measures.bones import bones
 from mocap2e1.measures.kinematic import measure
 from mocap2e1.motion import Motion
 from mocap2e1.retarget.plan import plan
+from mocap2e1.retarget.refit import refit
 from mocap2e1.retarget.solver import solve
 from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain
@@ -43,6 +44,8 @@ def retarget(
     scale = body_scale(robot, human)
     human = HumanMotion(human.positions * scale)
     terrain = terrain.transformed(np.diag([scale, scale, scale, 1]))
+    if obstacle_height is not None or obstacle_depth is not None:
+        human, contacts, terrain = refit(human, contacts, terrain, obstacle_height, obstacle_depth)
     motion = Motion(solve(robot, *plan(robot, human, contacts, terrain)))
     return Retargeted(
         motion, terrain, human, contacts, scale, measure(robot, terrain, motion, human, contacts)
