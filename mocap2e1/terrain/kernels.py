@@ -1,22 +1,13 @@
-"""Compiled geometry queries on a floor at z = 0 and a set of convex solids."""
+"""Compiled geometry queries on a floor at z = 0 and a set of convex solids.
 
-from typing import NamedTuple
+numba is slow to import, so this module is loaded by the first query of a terrain that has solids.
+"""
 
 import numpy as np
 from numba import njit
 
-from mocap2e1.units import Floats, Ints
-
-
-class Packed(NamedTuple):
-    """Solids as flat arrays. Solid s owns `planes[plane_starts[s] : plane_starts[s + 1]]`."""
-
-    bounds: Floats  # (S, 2, 3) lowest and highest corner
-    planes: Floats  # (P, 4)
-    plane_starts: Ints  # (S + 1,)
-    edges: Floats  # (E, 2, 3)
-    edge_starts: Ints  # (S + 1,)
-
+from mocap2e1.terrain.solid import Packed
+from mocap2e1.units import Floats
 
 Nearest = tuple[float, float, float, float]
 """A signed distance, and the unit direction in which it grows."""

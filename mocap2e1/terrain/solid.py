@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,3 +80,13 @@ class Solid:
             if face[triangle] < face[neighbour]
         ]
         return triangles, hull.equations[np.unique(face)], self.vertices[np.array(edges)]
+
+
+class Packed(NamedTuple):
+    """Solids as flat arrays. Solid s owns `planes[plane_starts[s] : plane_starts[s + 1]]`."""
+
+    bounds: Floats  # (S, 2, 3) lowest and highest corner
+    planes: Floats  # (P, 4)
+    plane_starts: Ints  # (S + 1,)
+    edges: Floats  # (E, 2, 3)
+    edge_starts: Ints  # (S + 1,)

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mocap2e1.terrain import kernels
-from mocap2e1.terrain.solid import Solid
+from mocap2e1.terrain.solid import Packed, Solid
 from mocap2e1.units import Floats, Ints
 
 SCAN_GRID = np.stack(
@@ -34,6 +33,10 @@ class Terrain:
     def nearest_surface(self, points: ArrayLike) -> tuple[Floats, Floats]:
         """Return the signed distances of (..., 3) points, and their (..., 3) unit gradients."""
         points = np.array(points, np.float64, order="C")
+        if not self.solids:
+            return points[..., 2], np.zeros_like(points) + (0, 0, 1)
+        from mocap2e1.terrain import kernels
+
         found = kernels.nearest_surfaces(self.packed, points.reshape(-1, 3))
         return found[:, 0].reshape(points.shape[:-1]), found[:, 1:].reshape(points.shape)
 
@@ -42,6 +45,8 @@ class Terrain:
         points = np.array(points_xy, np.float64, order="C")
         if not self.solids or not points.size:
             return np.zeros(points.shape[:-1])
+        from mocap2e1.terrain import kernels
+
         group = points.shape[-2] if points.ndim > 1 else 1
         return kernels.heights(self.packed, points.reshape(-1, group, 2)).reshape(points.shape[:-1])
 
@@ -56,7 +61,11 @@ class Terrain:
 
     def cast_rays(self, origins: ArrayLike, directions: ArrayLike) -> Floats:
         """Return how far (..., 3) rays run, in lengths of their directions; inf for a miss."""
-        starts, ways = (np.array(a, float) for a in np.broadcast_arrays(origins, directions))
+        from mocap2e1.terrain import kernels
+
+        starts, ways = (
+            np.array(a, np.float64, order="C") for a in np.broadcast_arrays(origins, directions)
+        )
         reach = kernels.rays(self.packed, starts.reshape(-1, 3), ways.reshape(-1, 3))
         return reach.reshape(starts.shape[:-1])
 
@@ -70,11 +79,11 @@ class Terrain:
         )
 
     @cached_property
-    def packed(self) -> kernels.Packed:
+    def packed(self) -> Packed:
         """The solids as arrays, for compiled code."""
         planes, edges = [s.planes for s in self.solids], [s.edges for s in self.solids]
         bounds = [(s.vertices.min(axis=0), s.vertices.max(axis=0)) for s in self.solids]
-        return kernels.Packed(
+        return Packed(
             bounds=np.array(bounds, np.float64).reshape(-1, 2, 3),
             planes=np.concatenate([np.empty((0, 4)), *planes]),
             plane_starts=_starts(planes),
