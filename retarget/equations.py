@@ -1,20 +1,24 @@
 """The normal equations of one Gauss-Newton step over many frames at once."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.lib.stride_tricks import as_strided
+from scipy.linalg import solveh_banded
 
-from mocap2e1.measures.collisions import TERRAIN
-from mocap2e1.retarget import kernels
 from mocap2e1.retarget.model import DOFS, drives, kinematics
 from mocap2e1.retarget.vectors import cross, quat_product, unit
 from mocap2e1.robot import Robot
 from mocap2e1.units import Floats, Ints
 
+_BANDS = 66
+"""Frames couple up to two apart, which takes 59 bands. From 66, LAPACK works in faster blocks."""
+
+_UPPER = np.triu(np.ones((DOFS, DOFS)))
+
 
 def pushing(points: Floats, directions: Floats) -> Floats:
     """Return the (..., 6) wrenches that measure how far points move along directions."""
-    points, directions = np.broadcast_arrays(points, directions)
-    return np.concatenate([directions, cross(points, directions)], axis=-1)
+    moments = cross(points, directions)
+    return np.concatenate([np.broadcast_to(directions, moments.shape), moments], axis=-1)
 
 
 def turning(axes: Floats) -> Floats:
@@ -38,69 +42,82 @@ def stepped(qpos: Floats, steps: Floats) -> Floats:
 class Equations:
     """Sums weighted, linearised residuals, and finds the steps that leave the least squared sum.
 
-    `frames` are those of the clip that take part, in order but with gaps; a "row" counts within
-    them. Residuals come already multiplied by their weights.
+    `frames` are the N of the clip that take part, in order but with gaps; a "row" counts within
+    them. Residuals come already multiplied by their weights, unless a method says otherwise.
     """
 
     def __init__(self, robot: Robot, frames: Ints, qpos: Floats) -> None:
         self.frames, self.qpos = frames, qpos
         self.kinematics = kinematics(robot, qpos)
         self.linked = np.diff(frames) == 1  # (N - 1,): whether the next row is the next frame
+        self.gradient = np.zeros((len(frames), DOFS))  # of half the squared sum
         self._drives = drives(robot)
-        self._hessian, self._next = np.zeros((2, len(frames), DOFS, DOFS))
-        self._gradient = np.zeros((len(frames), DOFS))
-        self._bands = np.zeros((3, len(frames), DOFS))  # diagonals of the blocks 0, 1, 2 frames on
+        self._jacobians: list[Floats] = []
+        self._next = np.zeros((len(frames) - 1, DOFS, DOFS))  # couples each row with the next
+        self._diagonals = np.zeros((3, len(frames), DOFS))  # of the blocks 0, 1 and 2 rows on
 
-    def add_link(
-        self,
-        rows: Ints,
-        link: ArrayLike,
-        wrenches: Floats,
-        errors: Floats,
-        other: ArrayLike = TERRAIN,
-    ) -> None:
-        """Add (M, K) errors that grow as links move against `other` along (M, K, 6) wrenches."""
-        columns = np.empty((3, *errors.shape), np.int64)
-        for column, values in zip(columns, (rows, link, other), strict=True):
-            column.T[:] = values
-        kernels.add_rows(
-            self._hessian,
-            self._gradient,
-            self.kinematics.jacobian,
-            self._drives,
-            *columns.reshape(3, -1),
-            np.ascontiguousarray(wrenches).reshape(-1, 6),
-            errors.ravel(),
-        )
+    def jacobians(self, links: Ints, wrenches: Floats, rows: slice = slice(None)) -> Floats:
+        """Return the (N, K, 29) Jacobians of the travel of K links along (N, K, 6) wrenches."""
+        jacobians = wrenches @ self.kinematics.jacobian[rows]
+        jacobians *= self._drives[links]
+        return jacobians
 
-    def add_slip(self, rows: Ints, link: int, here: Floats, after: Floats, errors: Floats) -> None:
-        """Add (M, K) errors in how a link moves from some rows to the next, along wrenches."""
-        self.add_link(rows, link, here, -errors)
-        self.add_link(rows + 1, link, after, errors)
-        jacobian, moved = self.kinematics.jacobian, self._drives[link]
-        self._next[rows] -= (here @ jacobian[rows] * moved).mT @ (
-            after @ jacobian[rows + 1] * moved
-        )
-
-    def add_dense(self, jacobians: Floats, errors: Floats) -> None:
+    def add(self, jacobians: Floats, errors: Floats) -> None:
         """Add (N, K) errors with their (N, K, 29) Jacobians."""
-        self._hessian += np.ascontiguousarray(jacobians.mT) @ jacobians
-        self._gradient += np.einsum("nki,nk->ni", jacobians, errors)
+        self._jacobians.append(jacobians)
+        self.gradient += (errors[:, None] @ jacobians)[:, 0]
 
-    def add_stencil(self, taps: tuple[int, ...], weights: Floats, errors: Floats) -> None:
-        """Add errors in sums over neighbouring rows of each coordinate; (1, -2, 1) is a second
-        difference. Both arrays are (N + 1 - len(taps), 29), and these errors come unweighted.
+    def add_gaps(
+        self, rows: Ints, links: Ints, others: Ints, wrenches: Floats, errors: Floats
+    ) -> None:
+        """Add (M,) errors, in ascending rows, that grow as links leave others along wrenches."""
+        places = rows, np.arange(len(rows)) - np.searchsorted(rows, rows)
+        table = np.zeros((len(self.frames), places[1].max(initial=0) + 1, 7))
+        table[places] = np.column_stack([wrenches, errors])
+        jacobians = table[..., :6] @ self.kinematics.jacobian
+        jacobians[places] *= self._drives[links] - self._drives[others]
+        self.add(jacobians, table[..., 6])
+
+    def add_change(self, before: Floats, after: Floats, errors: Floats) -> None:
+        """Add (N - 1, K) errors in how much something grows from each row to the next.
+
+        `before` and `after` are its (N - 1, K, 29) Jacobians in those two rows.
         """
-        stiffness, count = weights**2, len(errors)
-        for first, tap in enumerate(taps):
-            self._gradient[first : first + count] += tap * stiffness * errors
-            for band, other in enumerate(taps[first:]):
-                self._bands[band, first : first + count] += tap * other * stiffness
+        jacobians = np.zeros((len(self.frames), 2, *before.shape[1:]))
+        jacobians[:-1, 0], jacobians[1:, 1] = before, after
+        both = np.zeros(jacobians.shape[:3])
+        both[:-1, 0], both[1:, 1] = -errors, errors
+        self.add(jacobians.reshape(len(both), -1, DOFS), both.reshape(len(both), -1))
+        self._next -= before.mT @ after
+
+    def add_stencil(
+        self, taps: tuple[int, ...], weights: Floats, errors: Floats | float, first: int = 0
+    ) -> None:
+        """Add unweighted errors in sums over neighbouring rows of each coordinate from `first` on.
+
+        The taps (1, -2, 1) make a second difference. `weights` is (N + 1 - len(taps), 29 - first).
+        """
+        stiffness, count = weights**2, len(weights)
+        pull = stiffness * errors
+        for lag, tap in enumerate(taps):
+            self.gradient[lag : lag + count, first:] += tap * pull
+            for band, other in enumerate(taps[lag:]):
+                self._diagonals[band, lag : lag + count, first:] += tap * other * stiffness
 
     def solve(self) -> Floats:
-        """Return the (N, 29) steps. This uses the equations up."""
-        np.einsum("nii->ni", self._hessian)[:] += self._bands[0]
-        np.einsum("nii->ni", self._next)[:] += self._bands[1]
-        steps = -self._gradient
-        kernels.solve_chain(self._hessian, self._next, self._bands[2], steps)
-        return steps
+        """Return the (N, 29) steps."""
+        count, jacobians = len(self.frames), np.concatenate(self._jacobians, axis=1)
+        bands = np.zeros((count, DOFS, _BANDS))  # each row of the matrix, from its diagonal on
+        frame, row, column = bands.strides
+        blocks = as_strided(bands, (count, DOFS, 2 * DOFS), (frame, row - column, column))
+        np.multiply(jacobians.mT @ jacobians, _UPPER, out=blocks[..., :DOFS])
+        blocks[:-1, :, DOFS:] = self._next
+        bands[..., ::DOFS] += self._diagonals.transpose(1, 2, 0)
+        steps = solveh_banded(
+            bands.reshape(-1, _BANDS).T,
+            -self.gradient.ravel(),
+            overwrite_ab=True,
+            lower=True,
+            check_finite=False,
+        )
+        return steps.reshape(count, DOFS)

@@ -63,11 +63,27 @@ class Kinematics(NamedTuple):
     com: Floats  # (N, 3)
     com_jacobian: Floats  # (N, 3, 29)
 
-    def origin(self, link: int, frames: Ints | slice = slice(None)) -> Floats:
-        return self.placements[frames, :, JOINT_OF_LINK[link], 0]
+    def origin(self, links: Ints) -> Floats:
+        """Return the (N, K, 3) origins of K links."""
+        return self.placements[..., JOINT_OF_LINK[links], 0].mT
 
-    def rotation(self, link: int, frames: Ints | slice = slice(None)) -> Floats:
-        return self.placements[frames, :, JOINT_OF_LINK[link], 1:]
+    def rotation(self, links: Ints) -> Floats:
+        """Return the (N, K, 3, 3) axes of K links."""
+        return self.placements[..., JOINT_OF_LINK[links], 1:].swapaxes(1, 2)
+
+    def points(self, links: Ints, points: Floats) -> Floats:
+        """Return the (N, K, 3) places in the world of (K, 3) points that are fixed to links."""
+        return self._carried(links, points, 1.0)
+
+    def vectors(self, links: Ints, vectors: Floats) -> Floats:
+        """Return the (N, K, 3) directions in the world of (K, 3) vectors fixed to links."""
+        return self._carried(links, vectors, 0.0)
+
+    def _carried(self, links: Ints, local: Floats, share_of_origin: float) -> Floats:
+        picks = np.zeros((len(links), *self.placements.shape[2:]))
+        picks[np.arange(len(links)), JOINT_OF_LINK[links]] = np.insert(local, 0, share_of_origin, 1)
+        carried = self.placements.reshape(-1, picks[0].size) @ picks.reshape(len(links), -1).T
+        return carried.reshape(-1, 3, len(links)).mT
 
 
 def kinematics(robot: Robot, qpos: Floats) -> Kinematics:
@@ -82,9 +98,8 @@ def kinematics(robot: Robot, qpos: Floats) -> Kinematics:
         jacobian[n] = pin.computeJointJacobians(model, data)
         com_jacobian[n] = pin.jacobianCenterOfMass(model, data, False)
     jacobian[:, :3, :3] = com_jacobian[:, :, :3] = np.eye(3)
-    moments = np.concatenate([body.toDynamicParameters()[:4] for body in model.inertias[1:]])
     placements = (regressor * robot.mass).reshape(count, 3, -1, 4)
-    return Kinematics(placements, jacobian, regressor @ moments, com_jacobian)
+    return Kinematics(placements, jacobian, regressor @ _first_moments(model), com_jacobian)
 
 
 @cache
@@ -95,6 +110,10 @@ def drives(robot: Robot) -> Floats:
         for joint in model.supports[carrier + 1][1:]:
             moved[link, model.idx_vs[joint] : model.idx_vs[joint] + model.nvs[joint]] = 1
     return moved
+
+
+def _first_moments(model: pin.Model) -> Floats:
+    return np.concatenate([body.toDynamicParameters()[:4] for body in model.inertias[1:]])
 
 
 def _inertia(link: Link) -> pin.Inertia:

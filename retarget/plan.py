@@ -11,7 +11,7 @@ from mocap2e1.retarget.balance import centre_of_mass
 from mocap2e1.retarget.feet import FootPlan, plan_foot
 from mocap2e1.retarget.joint_terms import Ease, Limits
 from mocap2e1.retarget.seed import seed_poses, trunk_frames
-from mocap2e1.retarget.terms import Aim, Balance, Clear, Reach, Rest, Term
+from mocap2e1.retarget.terms import Aim, Balance, Clear, Reach, Rest, Term, batch
 from mocap2e1.retarget.vectors import UP, across, blurred, bridged, eased, frames_from, unit
 from mocap2e1.robot import LINK_NAMES, Robot
 from mocap2e1.robot.description import Shape
@@ -59,19 +59,19 @@ def plan(
     free = eased(frames_from(leaning) / 25)
     pelvis, chest = trunk_frames(human, "hip"), trunk_frames(human, "shoulder")
     terms: list[Term] = [
-        Aim(0, _Z, pelvis[..., 2], (1.5 + 1.5 * free)),
-        Aim(0, _Y, pelvis[..., 1], 1.5 * ones),
-        Aim(LINK_NAMES.index("waist_yaw_link"), _Y, chest[..., 1], 1.5 * ones),
-        Reach(0, hips_in_base, hips, np.outer(ones, [4.0, 4.0, 8.0])),
+        _w(Aim, 0, _Z, pelvis[..., 2], (1.5 + 1.5 * free)),
+        _w(Aim, 0, _Y, pelvis[..., 1], 1.5 * ones),
+        _w(Aim, LINK_NAMES.index("waist_yaw_link"), _Y, chest[..., 1], 1.5 * ones),
+        _w(Reach, 0, hips_in_base, hips, np.outer(ones, [4.0, 4.0, 8.0])),
         Balance(
             centre_of_mass(human, feet, ~leaning & (feet[0].stance | feet[1].stance)), 8 + 17 * free
         ),
         *(
-            Aim(b.link, unit(b.tip), b.direction(human), _BONE_WEIGHTS[name[2:]] * ones)
+            _w(Aim, b.link, unit(b.tip), b.direction(human), _BONE_WEIGHTS[name[2:]] * ones)
             for name, b in bones(robot).items()
         ),
-        Ease(robot),
-        Limits(robot),
+        Ease(robot.default_angles),
+        Limits(robot.ranges, robot.velocity),
     ]
     airborne = ~np.any(list(held.values()), axis=0)
     clearance, depth = (
@@ -105,6 +105,10 @@ def plan(
     gaps = gaps.where(gaps.other != TERRAIN)
     np.minimum.at(own, (gaps.link, gaps.other), 0.8 * gaps.distance)
     terms.append(Clear(collider, clearance, depth, own))
+    terms = [t for t in terms if not isinstance(t, tuple)] + [
+        batch(k, *(t[1:] for t in terms if isinstance(t, tuple) and t[0] is k))
+        for k in (Aim, Reach, Rest)
+    ]
     return seed_poses(robot, human, hips, hips_in_base), terms
 
 
@@ -120,10 +124,11 @@ def _foot_terms(link: int, foot: FootPlan) -> list[Term]:
     flat = planted**4 * np.exp(-((foot.pitch / 0.05) ** 2))
     stays = foot.stance | np.append(foot.stance[1:], False)
     return [
-        Aim(link, _X, foot.rotation[..., 0], 0.7 + 0.8 * planted),
-        Aim(link, _Z, foot.rotation[..., 2], 0.3 + 1.5 * planted + 10 * flat),
-        Reach(link, np.zeros(3), foot.ankle, np.tile([12.0, 12.0, 14.0], (len(flat), 1))),
-        Rest(
+        _w(Aim, link, _X, foot.rotation[..., 0], 0.7 + 0.8 * planted),
+        _w(Aim, link, _Z, foot.rotation[..., 2], 0.3 + 1.5 * planted + 10 * flat),
+        _w(Reach, link, np.zeros(3), foot.ankle, np.tile([12.0, 12.0, 14.0], (len(flat), 1))),
+        _w(
+            Rest,
             link,
             foot.pivot,
             np.zeros(3),
@@ -139,7 +144,7 @@ def _lean_terms(
     link: int, shape: Shape, path: Floats, holds: list[Hold], strength: float
 ) -> list[Term]:
     count = len(path)
-    held, plane, target = _flags(count, holds), np.zeros((count, 4)), path.copy()
+    held, plane, target = _flags(count, holds), np.tile([0.0, 0, 1, 0], (count, 1)), path.copy()
     point, half_size, radius = np.array(shape.position), np.zeros(3), shape.size[0]
     if shape.kind == "box":
         half_size, radius = np.array(shape.size), 0.0
@@ -156,8 +161,9 @@ def _lean_terms(
     stays = held & np.append(held[1:], False)
     tip = point - half_size * UP * 0.6
     return [
-        Reach(link, tip, target, np.outer(near * strength, [7.0, 7.0, 10.0])),
-        Rest(
+        _w(Reach, link, tip, target, np.outer(near * strength, [7.0, 7.0, 10.0])),
+        _w(
+            Rest,
             link,
             np.tile(point, (count, 1)),
             half_size,
@@ -174,3 +180,7 @@ def _rooted(terrain: Terrain) -> Terrain:
     return Terrain(
         tuple(Solid(s.vertices - np.outer(s.vertices[:, 2] < 1e-3, UP)) for s in terrain.solids)
     )
+
+
+def _w(*a):
+    return a

@@ -4,12 +4,12 @@ import numpy as np
 
 from mocap2e1.human import HumanMotion
 from mocap2e1.measures.bones import bones
-from mocap2e1.retarget import kernels
 from mocap2e1.retarget.vectors import blurred, dot, quat_path, upright_frames
 from mocap2e1.robot import JOINT_NAMES, Robot
-from mocap2e1.units import Floats
+from mocap2e1.units import Floats, Ints
 
 _PITCH_CHOICES = 37
+_STRIDE = 4  # frames between those for which a shoulder's pitch is searched
 
 
 def trunk_frames(human: HumanMotion, girdle: str) -> Floats:
@@ -57,16 +57,13 @@ def _shoulder(robot: Robot, upper_arm: Floats, forearm: Floats) -> Floats:
     either one blindly ends at a limit, so this searches the whole clip for the best path.
     """
     first = JOINT_NAMES.index("l_arm_shoulder_pitch_joint")
-    pitch_range, roll_range, yaw_range = robot.ranges[first : first + 3].tolist()
-    pitch = np.linspace(*pitch_range, _PITCH_CHOICES, dtype=np.float32)
+    pitch_range, roll_range, yaw_range = robot.ranges[first : first + 3]
+    pitch = np.linspace(*pitch_range, _PITCH_CHOICES)
     tilt = robot.links[bones(robot)["l_upper_arm"].link - 1].rpy[0]
 
     def after_pitch(vectors: Floats) -> tuple[Floats, Floats, Floats]:
-        x, y, z = vectors.T[..., None].astype(np.float32)
-        y, z = (
-            y * np.float32(np.cos(tilt)) + z * np.float32(np.sin(tilt)),
-            z * np.float32(np.cos(tilt)) - y * np.float32(np.sin(tilt)),
-        )
+        x, y, z = vectors[::_STRIDE].T[..., None]
+        y, z = y * np.cos(tilt) + z * np.sin(tilt), z * np.cos(tilt) - y * np.sin(tilt)
         return x * np.cos(pitch) - z * np.sin(pitch), y, x * np.sin(pitch) + z * np.cos(pitch)
 
     _, y, z = after_pitch(upper_arm)
@@ -81,6 +78,25 @@ def _shoulder(robot: Robot, upper_arm: Floats, forearm: Floats) -> Floats:
     fore_miss = 2 * (np.hypot(x, y) - x * np.cos(yaw) - y * np.sin(yaw))
     costs = upper_miss + 0.5 * fore_miss + 0.004 * (pitch**2 + yaw**2)
     states = np.stack(np.broadcast_arrays(pitch, roll, yaw), axis=-1)
-    path = np.empty(len(costs), np.int64)
-    kernels.cheapest_path(costs.astype(float), states, 2, path)
-    return states[np.arange(len(path)), path].T
+    chosen = states[np.arange(len(states)), _cheapest_path(_STRIDE**2 * costs, states)]
+    frames = np.arange(len(upper_arm))
+    return np.array([np.interp(frames, frames[::_STRIDE], angles) for angles in chosen.T])
+
+
+def _cheapest_path(costs: Floats, states: Floats) -> Ints:
+    """Pick one of K choices at each time, by dynamic programming.
+
+    Args:
+        costs: (T, K), of each choice.
+        states: (T, K, D). A move costs its squared length in these coordinates.
+    """
+    squares, choices = dot(states, states), np.arange(costs.shape[1])
+    came_from, totals = np.zeros(costs.shape, int), costs[0]
+    for time in range(1, len(costs)):
+        ways = totals + squares[time - 1] - 2 * states[time] @ states[time - 1].T
+        came_from[time] = ways.argmin(axis=1)
+        totals = ways[choices, came_from[time]] + squares[time] + costs[time]
+    path = np.full(len(costs), totals.argmin())
+    for time in range(len(costs) - 1, 0, -1):
+        path[time - 1] = came_from[time, path[time]]
+    return path

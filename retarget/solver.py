@@ -7,7 +7,7 @@ import numpy as np
 from mocap2e1.retarget.equations import Equations, stepped
 from mocap2e1.retarget.joint_terms import per_joint
 from mocap2e1.retarget.terms import Term
-from mocap2e1.retarget.vectors import dot, frames_from
+from mocap2e1.retarget.vectors import frames_from
 from mocap2e1.robot import Robot
 from mocap2e1.units import DT, Floats, Ints
 
@@ -53,9 +53,9 @@ def _settle(
         free = (distance[rows] <= _NEIGHBOURS) & (frames >= first_free)
         damping = _LEAST_DAMPING * GROW ** max(count - len(_FIRMNESS), 0)
         brakes = np.where(free, damping, _FROZEN)[:, None] * _RADIANS
-        equations.add_stencil((1,), brakes, np.zeros_like(brakes))
+        equations.add_stencil((1,), brakes, 0.0)
         bends = BEND * damping * _RADIANS * (equations.linked[1:] & equations.linked[:-1])[:, None]
-        equations.add_stencil((1, -2, 1), bends, np.zeros_like(bends))
+        equations.add_stencil((1, -2, 1), bends, 0.0)
         steps = equations.solve()
         qpos[frames] = stepped(qpos[frames], steps)
         if count >= len(_FIRMNESS) - 1:

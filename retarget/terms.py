@@ -1,17 +1,23 @@
-"""What the solver asks of the robot's links. Weights are per metre or radian of error."""
+"""What the solver asks of the robot's links. Weights are per metre or radian of error.
 
-from dataclasses import dataclass
-from typing import Protocol
+A term holds K wishes of one kind, so that it costs one batch of arithmetic.
+"""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from mocap2e1.measures.collisions import TERRAIN, Collider
 from mocap2e1.retarget.equations import Equations, pushing, turning
 from mocap2e1.retarget.penalties import cushion, yielding
-from mocap2e1.retarget.vectors import cross, dot
-from mocap2e1.units import Floats
+from mocap2e1.retarget.vectors import cross, dot, length, square_to
+from mocap2e1.units import Floats, Ints
 
-_AXES = np.eye(3)
+_SLACK = 0.02  # m by which a place may be missed before its pull stops growing
+_REST_SLACK, _GRIP_SLACK = 0.004, 0.004  # m, and m per frame
+_TERRAIN_FORCE, _OWN_FORCE = 60.0, 15.0
 
 
 class Term(Protocol):
@@ -21,37 +27,44 @@ class Term(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Aim:
-    """Point a unit vector of a link along a direction."""
+    """Point unit vectors of links along directions."""
 
-    link: int
-    vector: Floats  # (3,), in the link's axes
-    target: Floats  # (T, 3)
-    weight: Floats  # (T,)
+    link: Ints  # (K,)
+    vector: Floats  # (K, 3), in the link's axes
+    target: Floats  # (K, T, 3)
+    weight: Floats  # (K, T)
+
+    @cached_property
+    def _sides(self) -> Floats:
+        """(2 K, 3): for each vector, two that complete a right-handed frame."""
+        return square_to(self.vector).reshape(-1, 3)
 
     def add_to(self, equations: Equations, firmness: float) -> None:
-        frames = equations.frames
-        vector, weight = equations.kinematics.rotation(self.link) @ self.vector, self.weight[frames]
-        wrenches = turning(cross((weight[:, None] * vector)[:, None], _AXES))
-        errors = weight[:, None] * (vector - self.target[frames])
-        equations.add_link(np.arange(len(frames)), self.link, wrenches, errors)
+        links, frames = np.repeat(self.link, 2), equations.frames
+        sides = equations.kinematics.vectors(links, self._sides)
+        sides *= np.repeat(self.weight[:, frames].T, 2, axis=1)[..., None]
+        first, second, target = sides[:, ::2], sides[:, 1::2], _at(self.target, frames)
+        errors = np.stack([dot(target, second), -dot(target, first)], axis=-1)
+        equations.add(equations.jacobians(links, turning(sides)), errors.reshape(len(frames), -1))
 
 
 @dataclass(frozen=True, eq=False)
 class Reach:
-    """Bring a point of a link to a place."""
+    """Bring points of links to places. A place that is out of reach gives way."""
 
-    link: int
-    point: Floats  # (3,), in the link's frame
-    target: Floats  # (T, 3)
-    weight: Floats  # (T, 3), along each of the world's axes
+    link: Ints  # (K,)
+    point: Floats  # (K, 3), in the link's frame
+    target: Floats  # (K, T, 3)
+    weight: Floats  # (K, T, 3), along each of the world's axes
 
     def add_to(self, equations: Equations, firmness: float) -> None:
-        frames, kinematics = equations.frames, equations.kinematics
-        point = kinematics.origin(self.link) + kinematics.rotation(self.link) @ self.point
-        miss = point - self.target[frames]
-        weight = self.weight[frames] * yielding(np.sqrt(dot(miss, miss)), 0.02)[:, None]
-        wrenches, errors = pushing(point[:, None], weight[:, None] * _AXES), weight * miss
-        equations.add_link(np.arange(len(frames)), self.link, wrenches, errors)
+        frames = equations.frames
+        points = equations.kinematics.points(self.link, self.point)
+        miss = points - _at(self.target, frames)
+        weight = _at(self.weight, frames) * yielding(length(miss), _SLACK)[..., None]
+        wrenches = pushing(points[:, :, None], weight[..., None] * np.eye(3))
+        jacobians = equations.jacobians(np.repeat(self.link, 3), _rows(wrenches))
+        equations.add(jacobians, _rows(weight * miss))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,56 +77,62 @@ class Balance:
     def add_to(self, equations: Equations, firmness: float) -> None:
         frames, kinematics = equations.frames, equations.kinematics
         miss = kinematics.com[:, :2] - self.target[frames]
-        weight = (self.weight[frames] * yielding(np.sqrt(dot(miss, miss)), 0.02))[:, None]
-        errors = weight * miss
-        equations.add_dense(weight[..., None] * kinematics.com_jacobian[:, :2], errors)
+        weight = (self.weight[frames] * yielding(length(miss), _SLACK))[:, None]
+        equations.add(weight[..., None] * kinematics.com_jacobian[:, :2], weight * miss)
 
 
 @dataclass(frozen=True, eq=False)
 class Rest:
-    """Hold a point of a link at some height over a plane, and keep it from slipping."""
+    """Hold points of links on planes, and keep them from slipping."""
 
-    link: int
-    point: Floats  # (T, 3), in the link's frame
-    half_size: Floats  # (3,): the point grows into this box, of which the lowest corner counts
-    plane: Floats  # (T, 4), raised by the height
-    weight: Floats  # (T,): zero while the link is free
-    grip: Floats  # (T,): the weight of slipping from each frame to the next
-    twist: Floats  # (T,): the weight of turning on the spot from each frame to the next
+    link: Ints  # (K,)
+    point: Floats  # (K, T, 3), in the link's frame
+    half_size: Floats  # (K, 3): the point grows into this box, of which the lowest corner counts
+    plane: Floats  # (K, T, 4)
+    weight: Floats  # (K, T): zero while the link is free
+    grip: Floats  # (K, T): the weight of slipping from each frame to the next
+    twist: Floats  # (K, T): the weight of turning on the spot from each frame to the next
 
     def add_to(self, equations: Equations, firmness: float) -> None:
-        self._add_height(equations, firmness)
-        self._add_slip(equations, firmness)
+        frames, kinematics = equations.frames, equations.kinematics
+        used = np.flatnonzero(self.weight[:, frames].any(axis=1))
+        if not len(used):
+            return
+        links, picked = self.link[used], np.ix_(used, frames)
+        point, plane, weight, grip, twist = (
+            array[picked].swapaxes(0, 1)
+            for array in (self.point, self.plane, self.weight, self.grip, self.twist)
+        )
+        origin, rotation, normal = (
+            kinematics.origin(links),
+            kinematics.rotation(links),
+            plane[..., :3],
+        )
+        corner = self.half_size[used] * np.tanh(dot(rotation.mT, normal[:, :, None]) / 0.1)
+        point = point - corner
+        here = origin + dot(rotation, point[:, :, None])
+        height = dot(here, normal) + plane[..., 3]
+        weight = firmness * weight * yielding(height, _REST_SLACK / firmness**2)
+        wrenches = pushing(here, weight[..., None] * normal)
+        equations.add(equations.jacobians(links, wrenches), weight * height)
 
-    def _add_height(self, equations: Equations, firmness: float) -> None:
-        rows = np.flatnonzero(self.weight[equations.frames])
-        frames, rotation = equations.frames[rows], equations.kinematics.rotation(self.link, rows)
-        normal, weight = self.plane[frames, :3], firmness * self.weight[frames]
-        tilt = np.einsum("nij,ni->nj", rotation, normal)
-        local = self.point[frames] - self.half_size * np.tanh(tilt / 0.1)
-        point = equations.kinematics.origin(self.link, rows) + dot(rotation, local[:, None])
-        height = dot(point, normal) + self.plane[frames, 3]
-        weight *= yielding(height, 0.004 / firmness**2)
-        errors = weight * height
-        equations.add_link(rows, self.link, pushing(point, weight[:, None] * normal), errors)
-
-    def _add_slip(self, equations: Equations, firmness: float) -> None:
-        rows = np.flatnonzero(self.grip[equations.frames[:-1]] * equations.linked)
-        frames, kinematics = equations.frames[rows], equations.kinematics
-        normal = self.plane[frames, None, :3]
-        along = firmness * self.grip[frames, None, None] * (_AXES - normal * normal.mT)
-        about = self.twist[frames, None, None] * normal
-        wrenches, points, rotations = [], [], []
-        for moment in (rows, rows + 1):
-            rotations.append(kinematics.rotation(self.link, moment))
-            point = kinematics.origin(self.link, moment) + dot(
-                rotations[-1], self.point[frames, None]
+        here, after = here[:-1], origin[1:] + dot(rotation[1:], point[:-1, :, None])
+        linked, along = equations.linked[:, None], square_to(normal[:-1])
+        slip = dot(along, (after - here)[:, :, None])
+        grip = firmness * grip[:-1] * linked * yielding(length(slip), _GRIP_SLACK / firmness**2)
+        about = ((twist[:-1] * linked)[..., None] * normal[:-1])[:, :, None]
+        turn = cross(rotation[:-1].mT, rotation[1:].mT).sum(axis=2, keepdims=True) / 2
+        along *= grip[..., None, None]
+        jacobians = [
+            equations.jacobians(
+                np.repeat(links, 3),
+                _rows(np.concatenate([pushing(spot[:, :, None], along), turning(about)], axis=2)),
+                rows,
             )
-            points.append(point[:, None])
-            wrenches.append(np.hstack([pushing(points[-1], along), turning(about)]))
-        turn = cross(rotations[0].mT, rotations[1].mT).sum(axis=1, keepdims=True) / 2
-        errors = np.hstack([dot(along, points[1] - points[0]), dot(about, turn)])
-        equations.add_slip(rows, self.link, *wrenches, errors)
+            for spot, rows in ((here, slice(-1)), (after, slice(1, None)))
+        ]
+        errors = np.concatenate([grip[..., None] * slip, dot(about, turn)], axis=2)
+        equations.add_change(jacobians[0], jacobians[1], _rows(errors))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +150,25 @@ class Clear:
         weight, error = cushion(
             spare=gaps.distance - outer * self.least[where],
             depth=np.where(outer, self.depth[where], self.own_depth[gaps.link, gaps.other]),
-            force=firmness * np.where(outer, 60.0, 15.0),
+            force=firmness * np.where(outer, _TERRAIN_FORCE, _OWN_FORCE),
         )
         wrenches = pushing(gaps.point, weight[:, None] * gaps.normal)
-        equations.add_link(gaps.frame, gaps.link, wrenches, weight * error, gaps.other)
+        equations.add_gaps(gaps.frame, gaps.link, gaps.other, wrenches, weight * error)
+
+
+_Batch = TypeVar("_Batch", Aim, Reach, Rest)
+
+
+def batch(kind: type[_Batch], *wishes: tuple[object, ...]) -> _Batch:
+    """Return one term for several wishes, each a tuple of its fields without the K axis."""
+    assert len(wishes[0]) == len(fields(kind))
+    return kind(*map(np.array, zip(*wishes, strict=True)))
+
+
+def _at(paths: Floats, frames: Ints) -> Floats:
+    return paths[:, frames].swapaxes(0, 1)
+
+
+def _rows(array: Floats) -> Floats:
+    """Merge the axes of (N, K, R, ...) that count wishes and their residuals."""
+    return array.reshape(len(array), array.shape[1] * array.shape[2], *array.shape[3:])

@@ -1,6 +1,7 @@
 """Vectors, rotations and filters on whole paths at once. Time is the first axis."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap2e1.units import Bools, Floats
 
@@ -13,8 +14,15 @@ def dot(a: Floats, b: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Return `np.cross` of 3-vectors, without its cost per call."""
-    after, last = [1, 2, 0], [2, 0, 1]
-    return a[..., after] * b[..., last] - a[..., last] * b[..., after]
+    ax, ay, az, bx, by, bz = (vectors[..., axis] for vectors in (a, b) for axis in range(3))
+    x = ay * bz - az * by
+    product = np.empty((*x.shape, 3))
+    product[..., 0], product[..., 1], product[..., 2] = x, az * bx - ax * bz, ax * by - ay * bx
+    return product
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: Floats) -> Floats:
@@ -24,6 +32,12 @@ def unit(vectors: Floats) -> Floats:
 def across(vectors: Floats, axes: Floats) -> Floats:
     """Return the parts of vectors that are square to unit axes."""
     return vectors - dot(vectors, axes)[..., None] * axes
+
+
+def square_to(axes: Floats) -> Floats:
+    """Return (..., 2, 3) unit vectors whose cross products are the given unit axes."""
+    first = unit(cross(axes, np.eye(3)[np.abs(axes).argmin(axis=-1)]))
+    return np.stack([first, cross(axes, first)], axis=-2)
 
 
 def upright_frames(z: Floats, rough_y: Floats) -> Floats:
@@ -60,9 +74,10 @@ def quat_path(rotations: Floats) -> Floats:
 
 def filtered(path: Floats, taps: Floats) -> Floats:
     """Convolve a path with an odd number of taps, scaled to sum to 1. Its ends keep their slope."""
-    padding = [(len(taps) // 2,) * 2] + [(0, 0)] * (path.ndim - 1)
-    padded = np.pad(path, padding, "reflect", reflect_type="odd")
-    return np.apply_along_axis(np.convolve, 0, padded, taps / taps.sum(), "valid")
+    frames = np.arange(-(len(taps) // 2), len(path) + len(taps) // 2)
+    nearest = np.clip(frames, 0, len(path) - 1)
+    padded = 2 * path[nearest] - path[np.clip(2 * nearest - frames, 0, len(path) - 1)]
+    return sliding_window_view(padded, len(taps), axis=0) @ (taps / taps.sum())
 
 
 def blurred(path: Floats, frames: float) -> Floats:
