@@ -1,18 +1,22 @@
 """What the user's paths hold: library entries, clip files, recorded episodes and runs."""
 
+import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from mocap2e1 import train
 from mocap2e1.errors import FileError, UserError
 from mocap2e1.exchange.mujoco import is_mujoco, read_mujoco
-from mocap2e1.library import Damaged, Library, Summary, locate
+from mocap2e1.library import Damaged, Library, Summary, is_library, locate
 from mocap2e1.mocap import CLIP_SUFFIXES, ReadOptions, read_clip
 from mocap2e1.robot import e1
 from mocap2e1.terrain import Terrain
 from mocap2e1.viz.take import Take
+
+_VERDICT_STATES = {"keep": "kept", "reject": "rejected", None: "undecided"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,16 @@ class Item:
         name, summary = found.name, found if isinstance(found, Summary) else None
         load = partial(_load_entry, library, name)
         return cls(library.path / name, name, found.status, load, library, summary)
+
+    @cached_property
+    def key(self) -> str:
+        """Names this item in a page, whatever its path holds and however the list changes."""
+        return hashlib.blake2s(os.fsencode(self.path), digest_size=8).hexdigest()
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        """Its kind and, for an entry, the user's verdict."""
+        return (self.kind, _VERDICT_STATES[self.summary.verdict]) if self.summary else (self.kind,)
 
 
 class Catalog:
@@ -52,10 +66,11 @@ class Catalog:
             return [Item.of_entry(library, s) for s in library.summaries() if s.name in names]
         if not path.exists():
             raise FileError(path, "there is no such file or folder")
-        if path.is_file():
-            return [_recording(path.parent) if is_mujoco(path.parent) else self._clip(path)]
         if is_mujoco(path):
             return [_recording(path)]
+        if not path.is_dir():
+            recorded = path.name in ("scene.xml", "motion.npz") and is_mujoco(path.parent)
+            return [_recording(path.parent) if recorded else self._clip(path)]
         if found := list(self._files_in(path)):
             return found
         raise FileError(path, "this folder holds no library, run, recorded episode or clip")
@@ -64,11 +79,16 @@ class Catalog:
         for path in sorted(folder.glob("[!.]*")):
             if is_mujoco(path):
                 yield _recording(path)
+            elif is_library(path):
+                yield from self._items_in(path)
             elif path.suffix.lower() in CLIP_SUFFIXES and path.is_file():
                 yield self._clip(path)
 
     def _clip(self, path: Path) -> Item:
-        return Item(path, path.name, "clip", partial(_load_clip, path, self._options))
+        def load() -> Take:
+            return _load_clip(path, self._options, path.stat().st_mtime_ns)
+
+        return Item(path, path.name, "clip", load)
 
 
 def _recording(folder: Path) -> Item:
@@ -83,7 +103,8 @@ def _load_entry(library: Library, name: str) -> Take:
     return Take.of_entry(library.load(name))
 
 
-def _load_clip(path: Path, options: ReadOptions) -> Take:
+@lru_cache(maxsize=2)
+def _load_clip(path: Path, options: ReadOptions, _modified: int) -> Take:
     """Return the person on the terrain that `convert` would find, or else as the file has them."""
     from mocap2e1.retarget.ground import find_stretches  # slow to import, and only clips need it
 

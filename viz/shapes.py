@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +19,16 @@ class Mesh:
     normals: Floats  # (V, 3)
     colors: Floats  # (V, 3), 0 to 255
     triangles: Ints  # (F, 3), anticlockwise from outside
+
+    @cached_property
+    def by_color(self) -> dict[Color, tuple[Floats, Ints]]:
+        """The vertices and triangles of each colour."""
+        colors, owners = np.unique(self.colors[self.triangles[:, 0]], axis=0, return_inverse=True)
+        pieces = {}
+        for index, (red, green, blue) in enumerate(colors.astype(int).tolist()):
+            used, triangles = np.unique(self.triangles[owners == index], return_inverse=True)
+            pieces[red, green, blue] = self.vertices[used], triangles.reshape(-1, 3)
+        return pieces
 
     def placed(self, position: ArrayLike, rotation: Floats | None = None) -> "Mesh":
         turn = np.eye(3) if rotation is None else rotation.T

@@ -1,0 +1,1 @@
+"""The viewer: a viser scene, framed by a page that the server renders."""

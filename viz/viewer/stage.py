@@ -1,0 +1,152 @@
+"""The 3D scene in one browser tab."""
+
+from contextlib import AbstractContextManager
+
+import numpy as np
+import viser
+
+from mocap2e1.units import Floats, Ints
+from mocap2e1.viz import framing, overlays, palette
+from mocap2e1.viz.figures import Figure
+from mocap2e1.viz.palette import Color
+from mocap2e1.viz.shapes import terrain_mesh
+from mocap2e1.viz.take import HUMAN, Take
+from mocap2e1.viz.viewer.exhibit import Exhibit
+from mocap2e1.viz.viewer.player import Look
+
+_LABEL_ABOVE = 0.3  # m over the highest joint
+
+
+def light(scene: viser.SceneApi) -> None:
+    """Light every tab's scene with a sky and a sun, which cost far less than viser's own lights."""
+    scene.configure_default_lights(False)
+    scene.configure_environment_map(None)
+    scene.add_light_hemisphere("/sky", ground_color=palette.GRID, intensity=2.0, position=(0, 0, 1))
+    scene.add_light_directional("/sun", intensity=2.0, cast_shadow=True, position=(1, -1.5, 4))
+
+
+class Stage:
+    """Gives each actor a lane with a copy of the terrain, or puts all on one.
+
+    To follow, it moves the world and not the camera, so the user can orbit while a motion plays.
+    """
+
+    def __init__(self, client: viser.ClientHandle) -> None:
+        self._client, self._scene = client, client.scene
+        self._puppets: dict[str, _Puppet] = {}
+        self._lanes: dict[str, Floats] = {}  # of those who are shown
+        self._world = self._scene.add_frame("/world", show_axes=False)
+        self._terrain = self._scene.add_frame("/world/terrain", show_axes=False)
+        self._scene.add_grid(
+            "/world/floor",
+            cell_color=palette.GRID,
+            cell_thickness=0.6,
+            section_color=palette.GRID,
+            infinite_grid=True,
+            fade_distance=24,
+            shadow_opacity=0.22,
+            position=(0, 0, -0.001),
+        )
+
+    def together(self) -> AbstractContextManager[None]:
+        """Have all that is sent meanwhile, to the scene or the page, shown in one browser frame."""
+        return self._client.atomic()
+
+    def clear(self) -> None:
+        self._world.visible = False
+
+    def arrange(self, take: Take, frame: int, look: Look) -> None:
+        """Set the scene for a take, and put the camera where it shows everyone."""
+        cast = look.cast(take.actors)
+        path, apart = take.path(cast[-1]), len(cast) > 1 and not look.overlaid
+        lanes, eye = framing.side_by_side(
+            path, take.terrain, len(cast) if apart else 1, take.height
+        )
+        self._lanes = {actor: lanes[index * apart] for index, actor in enumerate(cast)}
+        with self._client.atomic():
+            self._world.visible = True
+            self._lay_terrain(take, lanes)
+            for actor, puppet in self._puppets.items():
+                puppet.root.visible = actor in cast
+            for actor, lane in self._lanes.items():
+                puppet = self._puppet(actor, take.figure(actor))
+                puppet.root.position, puppet.label.visible = lane, apart
+                puppet.ghostly = look.overlaid and actor not in (HUMAN, cast[-1])
+            self._world.position = -framing.target(path, take.clamp(cast[-1], frame))
+            camera = self._client.camera
+            camera.fov, camera.position, camera.look_at = framing.FOV, eye, (0, 0, 0)
+
+    def show(self, exhibit: Exhibit, frame: int, look: Look) -> None:
+        """Pose everyone at a frame."""
+        take, diagnoses, main = exhibit.take, exhibit.diagnoses, list(self._lanes)[-1]
+        with self._client.atomic():
+            for actor in self._lanes:
+                puppet, own = self._puppets[actor], take.clamp(actor, frame)
+                alarmed = actor in diagnoses and "limits" in look.overlays
+                pos, quat = take.pose(actor, own)
+                puppet.pose(pos, quat, diagnoses[actor].levels[own] if alarmed else None)
+                puppet.label.position = (*pos[0, :2], pos[:, 2].max() + _LABEL_ABOVE)
+                marked = look.overlays if actor == main or not look.overlaid else ()
+                puppet.mark(overlays.marks(take, actor, own, marked))
+            if look.following:
+                self._world.position = -framing.target(take.path(main), take.clamp(main, frame))
+
+    def _puppet(self, actor: str, figure: Figure) -> "_Puppet":
+        old = self._puppets.get(actor)
+        if old and old.figure is not figure:
+            self._puppets.pop(actor).root.remove()
+        if actor not in self._puppets:
+            self._puppets[actor] = _Puppet(self._scene, actor, figure)
+        return self._puppets[actor]
+
+    def _lay_terrain(self, take: Take, lanes: Floats) -> None:
+        self._terrain.remove()
+        self._terrain = self._scene.add_frame("/world/terrain", show_axes=False)
+        mesh = terrain_mesh(take.terrain)
+        for index, lane in enumerate(lanes if take.terrain.solids else ()):
+            name, color = f"/world/terrain/{index}", palette.OBSTACLE
+            self._scene.add_mesh_simple(
+                name, mesh.vertices, mesh.triangles, color=color, position=lane
+            )
+
+
+class _Puppet:
+    """A figure in the scene: a frame for each part, and in it a mesh for each of its colours."""
+
+    def __init__(self, scene: viser.SceneApi, actor: str, figure: Figure) -> None:
+        self.figure, self.ghostly = figure, False
+        self.root = scene.add_frame(f"/world/{actor}", show_axes=False)
+        self.label = scene.add_label(f"{self.root.name}/label", actor, anchor="bottom-center")
+        self._marks = scene.add_line_segments(
+            f"{self.root.name}/marks",
+            np.zeros((1, 2, 3)),
+            palette.INK,
+            thickness=overlays.THICKNESS,
+        )
+        self._frames: list[viser.FrameHandle] = []
+        self._meshes: list[tuple[int, Color, viser.MeshHandle]] = []
+        self._painted: object = None
+        for index, part in enumerate(figure.parts):
+            self._frames.append(scene.add_frame(f"{self.root.name}/{index}", show_axes=False))
+            for color, (vertices, triangles) in part.by_color.items():
+                name = f"{self._frames[-1].name}/{len(self._meshes)}"
+                mesh = scene.add_mesh_simple(
+                    name, vertices, triangles, color=color, receive_shadow=False
+                )
+                self._meshes.append((index, color, mesh))
+
+    def pose(self, pos: Floats, quat: Floats, levels: Ints | None) -> None:
+        for frame, position, wxyz in zip(self._frames, pos, quat, strict=True):
+            frame.position, frame.wxyz = position, wxyz
+        tints = [None] * len(pos) if levels is None else [palette.LEVELS[n] for n in levels]
+        if self._painted != (tints, self.ghostly):
+            self._painted = (tints, self.ghostly)
+            for part, color, mesh in self._meshes:
+                mesh.color = tints[part] or (palette.GHOST if self.ghostly else color)
+                mesh.opacity, mesh.cast_shadow = (0.45, False) if self.ghostly else (None, True)
+
+    def mark(self, marks: overlays.Marks) -> None:
+        self._marks.visible = len(marks.segments) > 0
+        if self._marks.visible:
+            self._marks.points = marks.segments.astype(np.float32)
+            self._marks.colors = np.repeat(marks.colors[:, None], 2, axis=1).astype(np.uint8)
