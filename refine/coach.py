@@ -7,13 +7,13 @@ from mocap2e1.learning.config import PpoConfig
 from mocap2e1.learning.networks import ActorCritic
 from mocap2e1.learning.ppo import Ppo
 from mocap2e1.learning.storage import half_precision, load_state, save_state
-from mocap2e1.refine.observation import WIDTH
+from mocap2e1.refine.observation import REFLECTION
 from mocap2e1.refine.practice import Practice
 from mocap2e1.refine.reference import Demonstration, Reference
-from mocap2e1.robot import JOINT_NAMES, Robot
+from mocap2e1.robot import Robot
 
 _ROBOTS = 256
-_HIDDEN = (256, 128)
+_HIDDEN = (160, 80)
 _FINE_SHARE = 0.125
 
 
@@ -22,9 +22,7 @@ class Coach:
 
     def __init__(self, robot: Robot, weights: Path | None) -> None:
         self._robot = robot
-        self.tracker = ActorCritic(
-            actor_width=WIDTH, width=WIDTH, actions=len(JOINT_NAMES), hidden=_HIDDEN, noise=0.55
-        )
+        self.tracker = ActorCritic(REFLECTION, hidden=_HIDDEN, noise=0.55)
         if weights:
             self.tracker.load_state_dict(load_state(weights))
         self.ppo = Ppo(self.tracker, PpoConfig())

@@ -3,15 +3,23 @@
 import torch
 from torch import Tensor
 
+from mocap2e1.mirror import JOINTS, PAIR, SCALAR, SPIN, VECTOR
 from mocap2e1.refine.body import MARKER_LINKS, SUPPORTS, Body
 from mocap2e1.refine.reference import Reference
 from mocap2e1.sim import rotations
 from mocap2e1.sim.state import State
 
-WIDTH = 293
-
 _LOOKAHEAD = torch.tensor([0, 5, 12, 25])  # frames
 _PREVIEWED = torch.tensor([0, 1, 4, 5, 12])  # toes, hands, centre of mass
+
+_SUPPORTS, _PREVIEWS = PAIR * 4, (PAIR * 2 + SCALAR) @ VECTOR
+REFLECTION = (
+    (_SUPPORTS @ VECTOR + VECTOR + SPIN + VECTOR)  # the state
+    + (VECTOR + _SUPPORTS @ VECTOR + _PREVIEWS + SPIN)  # its errors
+    + (SPIN * 4 + _PREVIEWS * 3 + (PAIR * 2) @ VECTOR)  # what comes next, and what is near
+    + (JOINTS * 5 + _SUPPORTS * 3 + PAIR * 3 + SCALAR)
+)
+"""What a mirror does to an observation."""
 
 
 def observe(

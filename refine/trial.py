@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from mocap2e1.learning.networks import ActorCritic
 from mocap2e1.library.entry import Failure
@@ -19,7 +20,7 @@ from mocap2e1.sim.recorder import Recorder
 
 CANDIDATES = 8  # rollouts of the nominal robot, of which one is kept
 PERTURBED = 64  # rollouts of randomised robots from disturbed starts
-GOOD_ERROR, GOOD_ROBUST = 0.05, 0.9  # m; share of the perturbed rollouts
+GOOD_ERROR, GOOD_ROBUST = 0.06, 0.9  # m; share of the perturbed rollouts
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Refinement:
     rollout: Rollout | None
     failure: Failure | None
     measures: dict[str, float]
+    tracker: bytes = b""  # the weights that made the rollout, as `Coach.weights` gives them
 
     def __str__(self) -> str:
         if self.rollout is None:
@@ -46,43 +48,52 @@ class Refinement:
 
 
 def run_trial(tracker: ActorCritic, robot: Robot, demonstration: Demonstration) -> Refinement:
-    motion, terrain = demonstration.motion, demonstration.terrain
-    size = CANDIDATES + PERTURBED
-    robots = Followers(robot, Reference(robot, [demonstration]), size, fine_share=1)
-    everyone = torch.arange(size)
-    robots.sim.randomise(everyone[CANDIDATES:], Variation())
-    robots.start(
-        everyone,
-        torch.zeros_like(everyone),
-        noise=torch.where(everyone < CANDIDATES, 0.02 * everyone, 1),
-    )
+    terrain, motion = demonstration
+    reference = Reference(robot, [demonstration])
+    robots = _at_the_start(robot, reference, noise=0.03 * torch.arange(CANDIDATES))
     recorder = Recorder(robots.sim, CANDIDATES)
-    tracking, score, reached = (
-        torch.ones(size, dtype=torch.bool),
-        torch.zeros(size),
-        torch.ones(size, dtype=torch.long),
-    )
-    for _ in range(len(motion) - 1):
+    lengths, tracked, scores = _follow(tracker, robots, recorder)
+    if not tracked.any():
+        furthest = int(lengths.argmax())
+        attempt = recorder.rollout(furthest, int(lengths[furthest]))
+        return Refinement(None, diagnose(robot, attempt, motion), {})
+    for index in sorted(tracked.nonzero()[:, 0].tolist(), key=lambda i: -float(scores[i])):
+        rollout = recorder.rollout(index, len(motion))
+        failure = check_physical(robot, terrain, rollout.qpos, rollout.qvel, rollout.ctrl)
+        if failure is None:
+            robust = _robustness(tracker, robot, reference)
+            return Refinement(rollout, None, _measures(robot, rollout, motion) | {"robust": robust})
+    return Refinement(None, failure, {})
+
+
+def _robustness(tracker: ActorCritic, robot: Robot, reference: Reference) -> float:
+    robots = _at_the_start(robot, reference, noise=torch.ones(PERTURBED))
+    robots.sim.randomise(torch.arange(PERTURBED), Variation())
+    _, tracked, _ = _follow(tracker, robots, Recorder(robots.sim, 0))
+    return tracked.float().mean().item()
+
+
+def _at_the_start(robot: Robot, reference: Reference, noise: Tensor) -> Followers:
+    robots, everyone = Followers(robot, reference, len(noise), fine_share=1), torch.arange(len(noise))
+    robots.start(everyone, torch.zeros_like(everyone), noise)
+    return robots
+
+
+def _follow(
+    tracker: ActorCritic, robots: Followers, recorder: Recorder
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Return each robot's frames up to its failure, whether it had none, and its total reward."""
+    lengths, scores = torch.ones_like(robots.frames), torch.zeros(len(robots.frames))
+    tracking = torch.ones_like(lengths, dtype=torch.bool)
+    for _ in range(len(robots.reference) - 1):
         reward, failed = robots.step(tracker.act(robots.observe()))
         recorder.capture()
-        score += reward * tracking
-        reached += tracking
+        scores += reward * tracking
+        lengths += tracking
         tracking &= ~failed
-        if not tracking[:CANDIDATES].any():
-            furthest = int(reached[:CANDIDATES].argmax())
-            attempt = recorder.rollout(furthest, int(reached[furthest]))
-            return Refinement(None, diagnose(robot, attempt, motion), {})
-
-    for index in score[:CANDIDATES].argsort(descending=True).tolist():
-        if tracking[index]:
-            rollout = recorder.rollout(index, len(motion))
-            failure = check_physical(robot, terrain, rollout.qpos, rollout.qvel, rollout.ctrl)
-            if failure is None:
-                robust = tracking[CANDIDATES:].float().mean().item()
-                return Refinement(
-                    rollout, None, {"robust": robust, **_measures(robot, rollout, motion)}
-                )
-    return Refinement(None, failure, {})
+        if not tracking.any():
+            break
+    return lengths, tracking, scores
 
 
 def _measures(robot: Robot, rollout: Rollout, motion: Motion) -> dict[str, float]:

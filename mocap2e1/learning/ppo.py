@@ -67,10 +67,10 @@ class Ppo:
     def update(self, experience: Experience) -> dict[str, float]:
         """Improve the actor and the critic, each on its own core."""
         with torch.no_grad():
-            inputs = self.model.normaliser(experience.observation)
-            values = self.model.value(inputs.flatten(0, 1)).view(inputs.shape[:2])
+            inputs = self.model.normaliser(experience.observation.flatten(0, 1))
+            values = self.model.value(inputs).view(experience.observation.shape[:2])
             advantage = advantages(experience, values, self.config.discount, self.config.gae)
-        inputs, returns = inputs[:-1].flatten(0, 1), (advantage + values[:-1]).flatten()
+        inputs, returns = inputs[: advantage.numel()], (advantage + values[:-1]).flatten()
         orders = [torch.randperm(len(inputs)) for _ in range(self.config.epochs)]
         batches = [batch for order in orders for batch in order.chunk(self.config.minibatches)]
         with ThreadPoolExecutor(initializer=torch.set_num_threads, initargs=(1,)) as pool:

@@ -1,0 +1,1 @@
+"""Rebuild the data that ships with the package. These modules do not ship themselves."""
