@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from scipy.linalg import solveh_banded
 
+from mocap2e1.measures.collisions import TERRAIN
 from mocap2e1.retarget.model import DOFS, drives, kinematics
 from mocap2e1.retarget.vectors import cross, quat_product, unit
 from mocap2e1.robot import Robot
@@ -51,6 +52,7 @@ class Equations:
         self.kinematics = kinematics(robot, qpos)
         self.linked = np.diff(frames) == 1  # (N - 1,): whether the next row is the next frame
         self.gradient = np.zeros((len(frames), DOFS))  # of half the squared sum
+        self.unmet = np.zeros(len(frames), bool)  # terms mark where a hard rule is broken
         self._drives = drives(robot)
         self._jacobians: list[Floats] = []
         self._next = np.zeros((len(frames) - 1, DOFS, DOFS))  # couples each row with the next
@@ -68,11 +70,18 @@ class Equations:
         self.gradient += (errors[:, None] @ jacobians)[:, 0]
 
     def add_gaps(
-        self, rows: Ints, links: Ints, others: Ints, wrenches: Floats, errors: Floats
+        self,
+        rows: Ints,
+        links: Ints,
+        wrenches: Floats,
+        errors: Floats,
+        others: Ints | int = TERRAIN,
     ) -> None:
-        """Add (M,) errors, in ascending rows, that grow as links leave others along wrenches."""
-        places = rows, np.arange(len(rows)) - np.searchsorted(rows, rows)
-        table = np.zeros((len(self.frames), places[1].max(initial=0) + 1, 7))
+        """Add (M,) errors in any rows, that grow as links leave others along (M, 6) wrenches."""
+        order, slots = np.argsort(rows, kind="stable"), np.empty_like(rows)
+        slots[order] = np.arange(len(rows)) - np.searchsorted(rows[order], rows[order])
+        places = rows, slots
+        table = np.zeros((len(self.frames), slots.max(initial=0) + 1, 7))
         table[places] = np.column_stack([wrenches, errors])
         jacobians = table[..., :6] @ self.kinematics.jacobian
         jacobians[places] *= self._drives[links] - self._drives[others]

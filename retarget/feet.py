@@ -6,7 +6,7 @@ import numpy as np
 
 from mocap2e1.contacts import Contacts
 from mocap2e1.human import HumanMotion
-from mocap2e1.measures.surfaces import Hold
+from mocap2e1.measures.surfaces import LIMB_LINKS, Hold, frames_held, solids_near
 from mocap2e1.retarget.vectors import (
     UP,
     across,
@@ -18,19 +18,24 @@ from mocap2e1.retarget.vectors import (
     frames_from,
     unit,
 )
-from mocap2e1.robot.description import Shape
+from mocap2e1.retarget.wishes import Aim, Reach, Rest, Stay, Wish
+from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import Bools, Floats
 
 _USUAL_DROOP = 0.4  # rad by which the line from ankle to toe points down in a flat foot
 _FLAT_ENOUGH = 0.1  # rad of a person's pitch that do not count in stance
-_FASTEST_ROLL = 0.1  # rad per frame, from or to a flat foot
 _HALF_TRACK = 0.075  # m that a foot should keep from the middle between the two
-_SWING_HEIGHT, _SWING_RISE = 0.025, 0.008  # m, and m per frame
+_SWING_HEIGHT = 0.025  # m
+_INSIDE_RIM, _OFF_WALLS = 0.02, 0.016  # m, for the middle of a sole, and for its corners
+_LONGEST_MOVE = 0.1  # m by which a footprint moves to get there
 
 
 @dataclass(frozen=True, eq=False)
 class FootPlan:
+    side: str
+    holds: list[Hold]
+    sole: Floats  # (4, 3): its corners in the foot's frame, the heel's two first
     stance: Bools  # (T,)
     plane: Floats  # (T, 4): what the foot stands on; in swing, a blend of the last and the next
     pitch: Floats  # (T,): against that plane, positive with the heel up
@@ -40,39 +45,67 @@ class FootPlan:
 
 
 def plan_foot(
+    robot: Robot,
     side: str,
-    sole: Shape,
     human: HumanMotion,
     contacts: Contacts,
-    holds: list[Hold],
     terrain: Terrain,
+    holds: list[Hold],
 ) -> FootPlan:
-    """Plan the foot on side "l" or "r" from the person's, given that foot's holds."""
-    stance, plane = np.zeros(len(human), bool), np.tile([0.0, 0.0, 1.0, 0.0], (len(human), 1))
+    """Plan the foot on side "l" or "r" from the person's."""
+    holds = [hold for hold in holds if hold.limb == f"{side}_foot"]
+    stance, plane = frames_held(len(human), holds), np.tile([*UP, 0], (len(human), 1))
     for hold in holds:
-        stance[hold.frames], plane[hold.frames] = True, hold.plane
+        plane[hold.frames] = hold.plane
     plane = bridged(plane, stance) if holds else plane
     normal = unit(plane[:, :3])
     flat = stance & contacts.site(f"{side}_heel") & contacts.site(f"{side}_toe")
     left, pitch = _attitude(side, human, normal, stance, flat)
     level_left = unit(across(left, normal))
-    level_forward = cross(level_left, normal)
-    forward = level_forward * np.cos(pitch)[:, None] - normal * np.sin(pitch)[:, None]
+    forward = cross(level_left, normal) * np.cos(pitch)[:, None] - normal * np.sin(pitch)[:, None]
     swing = eased(frames_from(stance) / 10)[:, None]
     left = unit(across(level_left + 0.7 * swing * (left - level_left), forward))
     rotation = np.stack([forward, left, cross(forward, left)], axis=-1)
 
-    heel, toe = (np.add(sole.position, np.multiply(sole.size, [end, 0, -1])) for end in (-1, 1))
-    pivot = np.where(pitch[:, None] < 0, heel, toe)
-    path = human.joint(f"{side}_ankle") + _widening(side, human)
+    (shape,) = robot.links[LIMB_LINKS[f"{side}_foot"]].hull
+    sole = shape.position + np.array([(x, y, -1) for x in (-1, 1) for y in (-1, 1)]) * shape.size
+    pivot = np.where(pitch[:, None] < 0, sole[:2].mean(axis=0), sole[2:].mean(axis=0))
+    corners, path = sole @ rotation.mT, human.joint(f"{side}_ankle") + _widening(side, human)
     ankle = path.copy()
     for hold in holds:
-        ankle[hold.frames] = _rolled(
-            path[hold.frames], rotation[hold.frames], pivot[hold.frames], hold, (heel + toe) / 2
-        )
+        frames = hold.frames
+        ankle[frames] = _rolled(path[frames], rotation[frames], pivot[frames], hold)
+        ankle[frames] += _to_free_ground(ankle[frames, None] + corners[frames], hold, terrain)
     ankle = path + bridged(ankle - path, stance)
-    ankle[:, 2] += _lift(ankle[:, None] + np.stack([heel, toe]) @ rotation.mT, stance, terrain)
-    return FootPlan(stance, plane, pitch, rotation, ankle, pivot)
+    ankle[:, 2] += _lift(ankle[:, None] + corners, stance, terrain)
+    return FootPlan(side, holds, sole, stance, plane, pitch, rotation, ankle, pivot)
+
+
+def foot_wishes(foot: FootPlan) -> list[Wish]:
+    link, (forward, _, up) = LIMB_LINKS[f"{foot.side}_foot"], np.eye(3)
+    planted = np.exp(-((frames_from(foot.stance) / 4) ** 2))
+    flat = planted**4 * np.exp(-((foot.pitch / 0.05) ** 2))
+    # The grip lasts one frame longer at each end, so that the foot lands and leaves straight.
+    stays = foot.stance | np.append(foot.stance[1:], False)
+    return [
+        Aim(link, forward, foot.rotation[..., 0], 0.7 + 0.8 * planted),
+        Aim(link, up, foot.rotation[..., 2], 0.3 + 1.5 * planted + 10 * flat),
+        Reach(link, np.zeros(3), foot.ankle, np.tile([12.0, 12.0, 14.0], (len(flat), 1))),
+        Rest(
+            link,
+            foot.pivot,
+            np.zeros(3),
+            foot.plane,
+            weight=200.0 * foot.stance,
+            grip=np.where(foot.stance & np.append(foot.stance[1:], False), 1500.0, 100.0) * stays,
+            twist=(10 + 20.0 * flat) * stays,
+        ),
+        *(
+            Stay(link, foot.sole.mean(axis=0), hold.frames, hold.rim - [0, 0, 0, _INSIDE_RIM])
+            for hold in foot.holds
+            if hold.rim.size
+        ),
+    ]
 
 
 def _attitude(
@@ -81,18 +114,10 @@ def _attitude(
     """Return the foot's (T, 3) leftward axis and its (T,) pitch against the surface."""
     hip, knee, ankle, toe = (human.joint(f"{side}_{j}") for j in ("hip", "knee", "ankle", "toe"))
     foot, shin, thigh = unit(toe - ankle), unit(knee - ankle), unit(hip - knee)
-    left = cross(shin, foot) + 0.3 * cross(thigh, shin)
-    upright = np.clip(2 * dot(shin, normal), 0, 1)[:, None]
-    left = unit(
-        blurred(
-            left
-            + 2
-            * upright
-            * cross(normal, foot)
-            * np.maximum(dot(cross(normal, foot), unit(left)), 0)[:, None],
-            1.0,
-        )
-    )
+    # The leg's hinges tell left from right in any pose. An upright foot's heading is more exact.
+    hinge, heading = cross(shin, foot) + 0.3 * cross(thigh, shin), cross(normal, foot)
+    trust = 2 * np.clip(2 * dot(shin, normal), 0, 1) * np.maximum(dot(heading, unit(hinge)), 0)
+    left = unit(blurred(hinge + trust[:, None] * heading, 1.0))
     pitch = np.arctan2(-dot(foot, normal), dot(foot, cross(unit(across(left, normal)), normal)))
     pitch -= np.clip(np.median(pitch[flat]), -0.1, 0.9) if flat.any() else _USUAL_DROOP
     pitch = (pitch + np.pi / 2) % (2 * np.pi) - np.pi / 2
@@ -110,25 +135,38 @@ def _widening(side: str, human: HumanMotion) -> Floats:
     return shift if side == "l" else -shift
 
 
-def _rolled(path: Floats, rotation: Floats, pivot: Floats, hold: Hold, middle: Floats) -> Floats:
+def _rolled(path: Floats, rotation: Floats, pivot: Floats, hold: Hold) -> Floats:
     """Return the ankle's path through one stance, rolled over its pivot and closest to `path`."""
-    normal = hold.plane[:3]
     moves = dot(rotation[:-1] - rotation[1:], pivot[:-1, None])
     ankle = np.cumsum(np.vstack([np.zeros(3), moves]), axis=0)
     ankle += np.mean(path - ankle, axis=0)
     edge = ankle + dot(rotation, pivot[:, None])
-    ankle -= (edge @ normal + hold.plane[3])[:, None] * normal
-    under = np.mean(ankle + rotation @ middle, axis=0)
-    under -= (under @ normal + hold.plane[3]) * normal
-    overhang = np.clip(hold.rim[:, :3] @ under + hold.rim[:, 3] + 0.02, 0, 0.08)
-    return ankle - overhang @ across(hold.rim[:, :3], normal)
+    return ankle + hold.under(edge) - edge
 
 
-def _lift(ends: Floats, stance: Bools, terrain: Terrain) -> Floats:
-    """Return how far to raise a swinging foot, from the (T, 2, 3) paths of its heel and toe."""
+def _to_free_ground(corners: Floats, hold: Hold, terrain: Terrain) -> Floats:
+    """Return the (3,) shift that puts a stance's (N, 4, 3) soles on their face, off any wall.
+
+    The E1's foot is longer than the scaled person's, so their footprint may not fit it.
+    """
+    normal, middle = hold.plane[:3], corners.mean(axis=(0, 1))
+    shift = -np.clip(hold.beyond(middle) + _INSIDE_RIM, 0, _LONGEST_MOVE) @ hold.rim[:, :3]
+    points = corners.reshape(-1, 3) + 0.005 * normal
+    for solid in solids_near(terrain, middle, 0.3):
+        gaps = ((points + shift) @ solid.planes[:, :3].T + solid.planes[:, 3]).min(axis=0)
+        walls = np.abs(solid.planes[:, :3] @ normal) < 0.7
+        if walls.any() and gaps[~walls].max(initial=-1) < 0:
+            wall = np.where(walls, gaps, -np.inf).argmax()
+            away = unit(across(solid.planes[wall, :3], normal))
+            shift = shift + np.clip(_OFF_WALLS - gaps[wall], 0, _LONGEST_MOVE) * away
+    return shift
+
+
+def _lift(corners: Floats, stance: Bools, terrain: Terrain) -> Floats:
+    """Return how far to raise a swinging foot, from the (T, 4, 3) paths of its sole's corners."""
     away = frames_from(stance)
-    ground = terrain.height(ends[..., :2])
-    ground = np.where(ground < ends[..., 2] + 0.08, ground, 0)  # any higher is a wall or a roof
-    short = _SWING_HEIGHT * eased(away / 7) + (ground - ends[..., 2]).max(axis=1)
+    ground = terrain.height(corners[..., :2])
+    ground = np.where(ground < corners[..., 2] + 0.08, ground, 0)  # any higher is a wall or a roof
+    short = _SWING_HEIGHT * eased(away / 7) + (ground - corners[..., 2]).max(axis=1)
     short = np.maximum(short, 0) * ~stance
     return 1.2 * blurred(short, 2.0) * eased(away / 4)

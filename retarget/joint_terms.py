@@ -10,6 +10,7 @@ from mocap2e1.robot import JOINT_NAMES
 from mocap2e1.units import DT, Floats
 
 _FIRST_JOINT = 6
+_TOLERANCE = 0.001  # rad
 _RANGE_CUSHION, _RANGE_FORCE = 0.06, 12.0  # rad
 _SPEED_CUSHION, _SPEED_FORCE = 0.25, 30.0  # as a share of the limit
 
@@ -45,11 +46,13 @@ class Limits:
         off_centre = angles - (low + high) / 2
         spare = (high - low) / 2 - np.abs(off_centre)
         weights, errors = cushion(spare, _RANGE_CUSHION, _RANGE_FORCE * firmness)
+        equations.unmet |= (spare < -_TOLERANCE).any(axis=1)
         equations.add_stencil((1,), weights, -np.sign(off_centre) * errors, _FIRST_JOINT)
         moves, most = np.diff(angles, axis=0), DT * self.speeds
         spare = most - np.abs(moves)
         weights, errors = cushion(spare, _SPEED_CUSHION * most, _SPEED_FORCE * firmness)
         weights *= equations.linked[:, None]
+        equations.unmet[1:] |= (spare < -_TOLERANCE).any(axis=1) & equations.linked
         equations.add_stencil((-1, 1), weights, -np.sign(moves) * errors, _FIRST_JOINT)
 
 

@@ -75,6 +75,10 @@ class Kinematics(NamedTuple):
         """Return the (N, K, 3) places in the world of (K, 3) points that are fixed to links."""
         return self._carried(links, points, 1.0)
 
+    def path(self, link: int, point: Floats, rows: slice) -> Floats:
+        """Return the places in the world of one point of a link, in some of the poses."""
+        return self.placements[rows, :, JOINT_OF_LINK[link]] @ (1.0, *point)
+
     def vectors(self, links: Ints, vectors: Floats) -> Floats:
         """Return the (N, K, 3) directions in the world of (K, 3) vectors fixed to links."""
         return self._carried(links, vectors, 0.0)

@@ -16,10 +16,11 @@ def yielding(misses: Floats, slack: float) -> Floats:
 def cushion(spare: Floats, depth: Floats | float, force: Floats | float) -> tuple[Floats, Floats]:
     """Return the weights and unweighted errors of a rule that has this much to spare.
 
-    The push starts gently at a spare of `depth`, and grows as a square to `force` at none. Outside
+    The push starts gently at a spare of `depth`, and grows as a square to `force` at none, and
+    in proportion from there. Outside
     the cushion there is no error, but the weight fades slowly. That brakes the next step, where
     dropping the rule would make the solver bounce.
     """
-    inside, outside = np.clip(1 - spare / depth, 0, 3), np.maximum(spare / depth - 1, 0)
+    inside, outside = np.clip(1 - spare / depth, 0, 1), np.maximum(spare / depth - 1, 0)
     stiffness = force / depth * (inside + 0.3) / (1 + 8 * outside) ** 2
-    return np.sqrt(stiffness), -depth * inside**2 / (inside + 0.3)
+    return np.sqrt(stiffness), np.minimum(spare, 0) - depth * inside**2 / (inside + 0.3)

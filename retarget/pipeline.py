@@ -8,6 +8,7 @@ from mocap2e1.contacts import Contacts
 from mocap2e1.human import HumanMotion
 from mocap2e1.measures.bones import bones
 from mocap2e1.measures.kinematic import measure
+from mocap2e1.measures.surfaces import find_holds
 from mocap2e1.motion import Motion
 from mocap2e1.retarget.plan import plan
 from mocap2e1.retarget.refit import refit
@@ -46,7 +47,8 @@ def retarget(
     terrain = terrain.transformed(np.diag([scale, scale, scale, 1]))
     if obstacle_height is not None or obstacle_depth is not None:
         human, contacts, terrain = refit(human, contacts, terrain, obstacle_height, obstacle_depth)
-    motion = Motion(solve(robot, *plan(robot, human, contacts, terrain)))
+    holds = find_holds(human, contacts, terrain)
+    motion = Motion(solve(robot, *plan(robot, human, contacts, terrain, holds)))
     return Retargeted(
         motion, terrain, human, contacts, scale, measure(robot, terrain, motion, human, contacts)
     )

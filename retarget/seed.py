@@ -1,13 +1,17 @@
-"""A first guess at every pose, made from the person's limb directions alone."""
+"""A first guess at every pose, in closed form."""
 
 import numpy as np
 
 from mocap2e1.human import HumanMotion
 from mocap2e1.measures.bones import bones
-from mocap2e1.retarget.vectors import blurred, dot, quat_path, upright_frames
+from mocap2e1.retarget.feet import FootPlan
+from mocap2e1.retarget.model import kinematics
+from mocap2e1.retarget.vectors import blurred, dot, length, quat_path, upright_frames
 from mocap2e1.robot import JOINT_NAMES, Robot
 from mocap2e1.units import Floats, Ints
 
+_HALF_HIPS = 0.108  # m from the middle to each leg
+_LEAST_BEND = 0.35  # rad: a straight leg would not know which way to fold
 _PITCH_CHOICES = 37
 _STRIDE = 4  # frames between those for which a shoulder's pitch is searched
 
@@ -18,32 +22,56 @@ def trunk_frames(human: HumanMotion, girdle: str) -> Floats:
     return upright_frames(human.joint("neck") - human.joint("pelvis"), sideways)
 
 
-def seed_poses(robot: Robot, human: HumanMotion, hips: Floats, hips_in_base: Floats) -> Floats:
-    """Return (T, 30) rough poses, with the point `hips_in_base` on the (T, 3) path `hips`."""
+def hips_in_base(robot: Robot) -> Floats:
+    """Return the point of the base that stands for the person's pelvis: between the thighs."""
+    thighs = np.array([bones(robot)[f"{side}_thigh"].link for side in "lr"])
+    upright = np.concatenate([[0, 0, 0, 1, 0, 0, 0], robot.default_angles])
+    return kinematics(robot, upright[None]).origin(thighs)[0].mean(axis=0)
+
+
+def seed_poses(robot: Robot, human: HumanMotion, hips: Floats, feet: list[FootPlan]) -> Floats:
+    """Return (T, 30) rough poses, with the hips on a (T, 3) path and the feet near their plans."""
     pelvis, chest, limbs = trunk_frames(human, "hip"), trunk_frames(human, "shoulder"), bones(robot)
-    angles = dict.fromkeys(JOINT_NAMES, np.zeros(len(human)))
     forward, leftward = dot(pelvis.mT, chest[:, None, :, 0]).T[:2]
+    angles = dict.fromkeys(JOINT_NAMES, np.zeros(len(human)))
     angles["waist_yaw_joint"] = np.arctan2(leftward, forward)
-    for side in "lr":
-        thigh, shin, upper_arm, forearm = (
-            dot(axes.mT, limbs[f"{side}_{name}"].direction(human)[:, None])
-            for axes, name in [
-                (pelvis, "thigh"),
-                (pelvis, "shin"),
-                (chest, "upper_arm"),
-                (chest, "forearm"),
-            ]
+    for foot in feet:
+        side, mirror = foot.side, 1 if foot.side == "l" else -1
+        ankle = dot(pelvis.mT, (foot.ankle - hips)[:, None]) - [0, mirror * _HALF_HIPS, 0]
+        toes = dot(pelvis.mT, foot.rotation[:, None, :, 0])
+        leg = _leg(limbs[f"{side}_thigh"].tip, limbs[f"{side}_shin"].tip, ankle, toes)
+        angles |= {f"{side}_leg_{name}_joint": angle for name, angle in leg.items()}
+        upper_arm, forearm = (
+            dot(chest.mT, limbs[f"{side}_{name}"].direction(human)[:, None]) * [1, mirror, 1]
+            for name in ("upper_arm", "forearm")
         )
-        angles[f"{side}_leg_hip_pitch_joint"] = np.arctan2(-thigh[:, 0], -thigh[:, 2])
-        angles[f"{side}_leg_knee_joint"] = np.maximum(_angle(thigh, shin), 0.3)
-        mirror = 1 if side == "l" else -1
-        pitch, roll, yaw = _shoulder(robot, upper_arm * [1, mirror, 1], forearm * [1, mirror, 1])
+        pitch, roll, yaw = _shoulder(robot, upper_arm, forearm)
         angles[f"{side}_arm_shoulder_pitch_joint"] = pitch
         angles[f"{side}_arm_shoulder_roll_joint"] = mirror * roll
         angles[f"{side}_arm_shoulder_yaw_joint"] = mirror * yaw
         angles[f"{side}_arm_elbow_pitch_joint"] = -_angle(upper_arm, forearm)
-    joints = blurred(np.clip(np.column_stack(list(angles.values())), *robot.ranges.T), 1.5)
-    return np.hstack([hips - pelvis @ hips_in_base, quat_path(pelvis), joints])
+    low, high = robot.ranges.T
+    joints = blurred(np.clip(np.column_stack(list(angles.values())), low, high), 1.5)
+    return np.hstack([hips - pelvis @ hips_in_base(robot), quat_path(pelvis), joints])
+
+
+def _leg(thigh: Floats, shin: Floats, ankle: Floats, toes: Floats) -> dict[str, Floats]:
+    """Return a leg's angles, from its ankle's (T, 3) place and its foot's heading in hip axes."""
+    upper, lower = length(thigh), length(shin)
+    bend = np.arccos(
+        np.clip((dot(ankle, ankle) - upper**2 - lower**2) / (2 * upper * lower), -1, 1)
+    )
+    bend = np.maximum(bend, _LEAST_BEND)
+    ahead = np.arctan2(
+        lower * np.sin(bend), upper + lower * np.cos(bend)
+    )  # thigh, of the leg's line
+    slant = np.arctan2(thigh[0], -thigh[2])  # of the thigh at a hip angle of zero
+    hip = np.arctan2(-ankle[:, 0], -ankle[:, 2]) - ahead + slant
+    return {
+        "hip_pitch": hip,
+        "knee": bend - slant,
+        "ankle_pitch": np.arctan2(-toes[:, 2], toes[:, 0]) - hip - (bend - slant),
+    }
 
 
 def _angle(a: Floats, b: Floats) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mocap2e1.retarget.equations import Equations, stepped
-from mocap2e1.retarget.joint_terms import per_joint
+from mocap2e1.retarget.joint_terms import per_coordinate, per_joint
 from mocap2e1.retarget.terms import Term
 from mocap2e1.retarget.vectors import frames_from
 from mocap2e1.robot import Robot
@@ -14,17 +14,16 @@ from mocap2e1.units import DT, Floats, Ints
 _WINDOW, _OVERLAP = 1000, 50
 """Frames solved together, which bounds memory, and how far each window reaches into the next."""
 
-_FIRMNESS = (0.03, 0.1, 0.3, 1.0)
+_FIRMNESS = (0.03, 0.2, 1.0)
 """The hard rules start soft, so that limbs can find their way around each other and the terrain."""
 
-_MOST_STEPS = 40
-_LONGEST_STEP, _SETTLED = 0.4, 0.025  # rad
-_RADIANS = np.array(
-    [4.0] * 3 + [2.0] * 3 + per_joint(1.0, shoulder_yaw=0.5).tolist()
-)  # the worth of each coordinate
-_LEAST_DAMPING, _FROZEN = 0.4, 1e5
-GROW = 1.15
-BEND = 6
+_MOST_STEPS = 30
+_PATIENCE = 7  # steps, after which the hard rules harden further wherever they are still broken
+_HARDENING, _FIRMEST = 1.3, 10.0
+_SETTLED = 0.04  # rad
+_RADIANS = per_coordinate(4.0, 2.0, per_joint(1.0, shoulder_yaw=0.5))  # what a unit step is worth
+_DAMPING, _DAMPING_GROWTH, _FROZEN = 0.4, 1.15, 1e5
+_BEND_DAMPING = 6.0  # times the damping, on a step's second difference: this keeps steps smooth
 _NEIGHBOURS = 8  # frames on each side of an unsettled one that move with it
 
 
@@ -49,19 +48,26 @@ def _settle(
         frames = window[rows]
         equations = Equations(robot, frames, qpos[frames])
         for term in terms:
-            term.add_to(equations, _FIRMNESS[min(count, len(_FIRMNESS) - 1)])
+            term.add_to(equations, _firmness(count))
         free = (distance[rows] <= _NEIGHBOURS) & (frames >= first_free)
-        damping = _LEAST_DAMPING * GROW ** max(count - len(_FIRMNESS), 0)
-        brakes = np.where(free, damping, _FROZEN)[:, None] * _RADIANS
-        equations.add_stencil((1,), brakes, 0.0)
-        bends = BEND * damping * _RADIANS * (equations.linked[1:] & equations.linked[:-1])[:, None]
-        equations.add_stencil((1, -2, 1), bends, 0.0)
+        damping = _DAMPING * _DAMPING_GROWTH ** max(count - len(_FIRMNESS), 0)
+        equations.add_stencil((1,), np.where(free, damping, _FROZEN)[:, None] * _RADIANS, 0.0)
+        bends = _BEND_DAMPING * damping * (equations.linked[1:] & equations.linked[:-1])
+        equations.add_stencil((1, -2, 1), bends[:, None] * _RADIANS, 0.0)
         steps = equations.solve()
         qpos[frames] = stepped(qpos[frames], steps)
         if count >= len(_FIRMNESS) - 1:
-            moving[rows] = np.abs(steps * _RADIANS).max(axis=1) > _SETTLED
+            moving[rows] = free & (
+                equations.unmet | (np.abs(steps * _RADIANS) > _SETTLED).any(axis=1)
+            )
             if not moving.any():
                 return
+
+
+def _firmness(count: int) -> float:
+    if count < len(_FIRMNESS):
+        return _FIRMNESS[count]
+    return min(_HARDENING ** max(count - _PATIENCE, 0), _FIRMEST)
 
 
 def _within_limits(robot: Robot, angles: Floats) -> Floats:

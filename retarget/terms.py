@@ -1,23 +1,23 @@
-"""What the solver asks of the robot's links. Weights are per metre or radian of error.
+"""The residuals of the wishes. A term takes all those of one kind as one batch of arithmetic."""
 
-A term holds K wishes of one kind, so that it costs one batch of arithmetic.
-"""
-
-from dataclasses import dataclass, fields
-from functools import cached_property
-from typing import Protocol, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mocap2e1.measures.collisions import TERRAIN, Collider
 from mocap2e1.retarget.equations import Equations, pushing, turning
 from mocap2e1.retarget.penalties import cushion, yielding
 from mocap2e1.retarget.vectors import cross, dot, length, square_to
-from mocap2e1.units import Floats, Ints
+from mocap2e1.retarget.wishes import Aim, Reach, Rest, Stay, Wish
+from mocap2e1.units import Floats
 
 _SLACK = 0.02  # m by which a place may be missed before its pull stops growing
-_REST_SLACK, _GRIP_SLACK = 0.004, 0.004  # m, and m per frame
-_TERRAIN_FORCE, _OWN_FORCE = 60.0, 15.0
+_REST_SLACK, _GRIP_SLACK = 0.004, 0.002  # the same for a height, and for the slip in one frame
+_SLIP, _HOVER = 0.0012, 0.008  # m, beyond which a firm rest is not yet good enough
+_FIRM = 100.0  # a weight from which a rest is firm
+_RIM_CUSHION, _RIM_FORCE = 0.03, 30.0
 
 
 class Term(Protocol):
@@ -25,46 +25,98 @@ class Term(Protocol):
         """Add this term's residuals. Those that stand for hard rules are scaled by `firmness`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Aim:
-    """Point unit vectors of links along directions."""
-
-    link: Ints  # (K,)
-    vector: Floats  # (K, 3), in the link's axes
-    target: Floats  # (K, T, 3)
-    weight: Floats  # (K, T)
-
-    @cached_property
-    def _sides(self) -> Floats:
-        """(2 K, 3): for each vector, two that complete a right-handed frame."""
-        return square_to(self.vector).reshape(-1, 3)
-
-    def add_to(self, equations: Equations, firmness: float) -> None:
-        links, frames = np.repeat(self.link, 2), equations.frames
-        sides = equations.kinematics.vectors(links, self._sides)
-        sides *= np.repeat(self.weight[:, frames].T, 2, axis=1)[..., None]
-        first, second, target = sides[:, ::2], sides[:, 1::2], _at(self.target, frames)
-        errors = np.stack([dot(target, second), -dot(target, first)], axis=-1)
-        equations.add(equations.jacobians(links, turning(sides)), errors.reshape(len(frames), -1))
+def terms_of(wishes: Sequence[Wish]) -> list[Term]:
+    kinds: dict[type, Any] = {Aim: Aims, Reach: Reaches, Rest: Rests, Stay: Stays}
+    groups = {kind: [wish for wish in wishes if isinstance(wish, kind)] for kind in kinds}
+    return [kinds[kind](group) for kind, group in groups.items() if group]
 
 
-@dataclass(frozen=True, eq=False)
-class Reach:
-    """Bring points of links to places. A place that is out of reach gives way."""
+class Aims:
+    """An aim misses by two small turns, about the axes that are square to its vector."""
 
-    link: Ints  # (K,)
-    point: Floats  # (K, 3), in the link's frame
-    target: Floats  # (K, T, 3)
-    weight: Floats  # (K, T, 3), along each of the world's axes
+    def __init__(self, aims: Sequence[Aim]) -> None:
+        links, vectors, self._target, weight = _stacked(aims, paths=(2, 3))
+        self._links, self._weight = np.repeat(links, 2), np.repeat(weight, 2, axis=1)
+        self._sides = square_to(vectors).reshape(-1, 3)
 
     def add_to(self, equations: Equations, firmness: float) -> None:
-        frames = equations.frames
-        points = equations.kinematics.points(self.link, self.point)
-        miss = points - _at(self.target, frames)
-        weight = _at(self.weight, frames) * yielding(length(miss), _SLACK)[..., None]
+        sides = equations.kinematics.vectors(self._links, self._sides)
+        sides *= self._weight[equations.frames, :, None]
+        target = self._target[equations.frames]
+        errors = np.stack([dot(target, sides[:, 1::2]), -dot(target, sides[:, ::2])], axis=-1)
+        equations.add(equations.jacobians(self._links, turning(sides)), _rows(errors))
+
+
+class Reaches:
+    def __init__(self, reaches: Sequence[Reach]) -> None:
+        self._links, self._points, self._target, self._weight = _stacked(reaches, paths=(2, 3))
+
+    def add_to(self, equations: Equations, firmness: float) -> None:
+        points = equations.kinematics.points(self._links, self._points)
+        miss = points - self._target[equations.frames]
+        weight = self._weight[equations.frames] * yielding(length(miss), _SLACK)[..., None]
         wrenches = pushing(points[:, :, None], weight[..., None] * np.eye(3))
-        jacobians = equations.jacobians(np.repeat(self.link, 3), _rows(wrenches))
+        jacobians = equations.jacobians(np.repeat(self._links, 3), _rows(wrenches))
         equations.add(jacobians, _rows(weight * miss))
+
+
+class Rests:
+    def __init__(self, rests: Sequence[Rest]) -> None:
+        links, point, half_size, plane, *weights = _stacked(rests, paths=(1, 3, 4, 5, 6))
+        self._links, self._half_size, self._paths = links, half_size, (point, plane, *weights)
+
+    def add_to(self, equations: Equations, firmness: float) -> None:
+        frames, kinematics = equations.frames, equations.kinematics
+        used = np.flatnonzero(self._paths[2][frames].any(axis=0))
+        point, plane, weight, grip, twist = (path[frames[:, None], used] for path in self._paths)
+        links, normal = self._links[used], plane[..., :3]
+        origin, rotation = kinematics.origin(links), kinematics.rotation(links)
+        point -= self._half_size[used] * np.tanh(dot(rotation.mT, normal[:, :, None]) / 0.1)
+        here = origin + dot(rotation, point[:, :, None])
+
+        height = dot(here, normal) + plane[..., 3]
+        equations.unmet |= ((height > _HOVER) & (weight > _FIRM)).any(axis=1)
+        weight *= firmness * yielding(height, _REST_SLACK / min(firmness, 1) ** 2)
+        wrenches = pushing(here, weight[..., None] * normal)
+        equations.add(equations.jacobians(links, wrenches), weight * height)
+
+        here, after = here[:-1], origin[1:] + dot(rotation[1:], point[:-1, :, None])
+        linked, along = equations.linked[:, None], square_to(normal[:-1])
+        slip, grip = dot(along, (after - here)[:, :, None]), grip[:-1] * linked
+        equations.unmet[:-1] |= ((length(slip) > _SLIP) & (grip > 2 * _FIRM)).any(axis=1)
+        grip *= firmness * yielding(length(slip), _GRIP_SLACK / min(firmness, 1) ** 2)
+        along *= grip[..., None, None]
+        about = ((twist[:-1] * linked)[..., None] * normal[:-1])[:, :, None]
+        turn = cross(rotation[:-1].mT, rotation[1:].mT).sum(axis=2, keepdims=True) / 2
+
+        def jacobians(spot: Floats, rows: slice) -> Floats:
+            wrenches = np.concatenate([pushing(spot[:, :, None], along), turning(about)], axis=2)
+            return equations.jacobians(np.repeat(links, 3), _rows(wrenches), rows)
+
+        errors = _rows(np.concatenate([grip[..., None] * slip, dot(about, turn)], axis=2))
+        equations.add_change(jacobians(here, slice(-1)), jacobians(after, slice(1, None)), errors)
+
+
+@dataclass(frozen=True, eq=False)
+class Stays:
+    stays: Sequence[Stay]
+
+    def add_to(self, equations: Equations, firmness: float) -> None:
+        found = []
+        for link, point, frames, rim in self.stays:
+            first, stop = np.searchsorted(equations.frames, (frames.start, frames.stop))
+            if first < stop:
+                spots = equations.kinematics.path(link, point, slice(first, stop))
+                spare = -(spots @ rim[:, :3].T + rim[:, 3])
+                rows, sides = np.nonzero(spare < 2 * _RIM_CUSHION)
+                links = np.full(len(rows), link)
+                found.append((first + rows, links, spots[rows], rim[sides, :3], spare[rows, sides]))
+        if found:
+            rows, links, spots, outward, spare = map(np.concatenate, zip(*found, strict=True))
+            weight, error = cushion(spare, _RIM_CUSHION, _RIM_FORCE * firmness)
+            equations.add_gaps(
+                rows, links, pushing(spots, -weight[:, None] * outward), weight * error
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,92 +133,12 @@ class Balance:
         equations.add(weight[..., None] * kinematics.com_jacobian[:, :2], weight * miss)
 
 
-@dataclass(frozen=True, eq=False)
-class Rest:
-    """Hold points of links on planes, and keep them from slipping."""
-
-    link: Ints  # (K,)
-    point: Floats  # (K, T, 3), in the link's frame
-    half_size: Floats  # (K, 3): the point grows into this box, of which the lowest corner counts
-    plane: Floats  # (K, T, 4)
-    weight: Floats  # (K, T): zero while the link is free
-    grip: Floats  # (K, T): the weight of slipping from each frame to the next
-    twist: Floats  # (K, T): the weight of turning on the spot from each frame to the next
-
-    def add_to(self, equations: Equations, firmness: float) -> None:
-        frames, kinematics = equations.frames, equations.kinematics
-        used = np.flatnonzero(self.weight[:, frames].any(axis=1))
-        if not len(used):
-            return
-        links, picked = self.link[used], np.ix_(used, frames)
-        point, plane, weight, grip, twist = (
-            array[picked].swapaxes(0, 1)
-            for array in (self.point, self.plane, self.weight, self.grip, self.twist)
-        )
-        origin, rotation, normal = (
-            kinematics.origin(links),
-            kinematics.rotation(links),
-            plane[..., :3],
-        )
-        corner = self.half_size[used] * np.tanh(dot(rotation.mT, normal[:, :, None]) / 0.1)
-        point = point - corner
-        here = origin + dot(rotation, point[:, :, None])
-        height = dot(here, normal) + plane[..., 3]
-        weight = firmness * weight * yielding(height, _REST_SLACK / firmness**2)
-        wrenches = pushing(here, weight[..., None] * normal)
-        equations.add(equations.jacobians(links, wrenches), weight * height)
-
-        here, after = here[:-1], origin[1:] + dot(rotation[1:], point[:-1, :, None])
-        linked, along = equations.linked[:, None], square_to(normal[:-1])
-        slip = dot(along, (after - here)[:, :, None])
-        grip = firmness * grip[:-1] * linked * yielding(length(slip), _GRIP_SLACK / firmness**2)
-        about = ((twist[:-1] * linked)[..., None] * normal[:-1])[:, :, None]
-        turn = cross(rotation[:-1].mT, rotation[1:].mT).sum(axis=2, keepdims=True) / 2
-        along *= grip[..., None, None]
-        jacobians = [
-            equations.jacobians(
-                np.repeat(links, 3),
-                _rows(np.concatenate([pushing(spot[:, :, None], along), turning(about)], axis=2)),
-                rows,
-            )
-            for spot, rows in ((here, slice(-1)), (after, slice(1, None)))
-        ]
-        errors = np.concatenate([grip[..., None] * slip, dot(about, turn)], axis=2)
-        equations.add_change(jacobians[0], jacobians[1], _rows(errors))
-
-
-@dataclass(frozen=True, eq=False)
-class Clear:
-    """Keep the robot's shapes out of the terrain and out of each other."""
-
-    collider: Collider
-    least: Floats  # (T, 25): each link's distance from the terrain
-    depth: Floats  # (T, 25): how much further out its cushion starts
-    own_depth: Floats  # (25, 25): the cushions between links
-
-    def add_to(self, equations: Equations, firmness: float) -> None:
-        gaps = self.collider.gaps(equations.qpos)
-        outer, where = gaps.other == TERRAIN, (equations.frames[gaps.frame], gaps.link)
-        weight, error = cushion(
-            spare=gaps.distance - outer * self.least[where],
-            depth=np.where(outer, self.depth[where], self.own_depth[gaps.link, gaps.other]),
-            force=firmness * np.where(outer, _TERRAIN_FORCE, _OWN_FORCE),
-        )
-        wrenches = pushing(gaps.point, weight[:, None] * gaps.normal)
-        equations.add_gaps(gaps.frame, gaps.link, gaps.other, wrenches, weight * error)
-
-
-_Batch = TypeVar("_Batch", Aim, Reach, Rest)
-
-
-def batch(kind: type[_Batch], *wishes: tuple[object, ...]) -> _Batch:
-    """Return one term for several wishes, each a tuple of its fields without the K axis."""
-    assert len(wishes[0]) == len(fields(kind))
-    return kind(*map(np.array, zip(*wishes, strict=True)))
-
-
-def _at(paths: Floats, frames: Ints) -> Floats:
-    return paths[:, frames].swapaxes(0, 1)
+def _stacked(wishes: Sequence[Wish], paths: tuple[int, ...]) -> list[NDArray[Any]]:
+    """Return each field of K wishes as one array: (T, K, ...) for `paths`, else (K, ...)."""
+    return [
+        np.stack(values, axis=int(field in paths))
+        for field, values in enumerate(zip(*wishes, strict=True))
+    ]
 
 
 def _rows(array: Floats) -> Floats:

@@ -8,11 +8,11 @@ from mocap2e1.contacts import Contacts
 from mocap2e1.human import HumanMotion
 from mocap2e1.measures.collisions import TERRAIN, Collider, Gaps
 from mocap2e1.measures.likeness import jitter, landmarks, limb_errors, rotated
-from mocap2e1.measures.surfaces import find_holds, touching
+from mocap2e1.measures.surfaces import LIMB_LINKS, find_holds, touching
 from mocap2e1.motion import Motion
 from mocap2e1.robot import LINK_NAMES, Robot
 from mocap2e1.robot.kinematics import LinkStates, link_states
-from mocap2e1.robot.names import FEET, HANDS, KNEES, link_ids
+from mocap2e1.robot.names import FEET, link_ids
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import DT, Bools, Floats
 
@@ -20,14 +20,6 @@ TOUCHING = 0.003  # m from a surface, within which a foot can skate
 SUPPORTING = 0.01  # m, within which a shape counts as support
 KEPT = 0.02  # m, within which a limb keeps the person's contact
 SKATING_SPEED = 0.1  # m/s
-
-LIMB_LINKS = dict(
-    zip(
-        ("l_foot", "r_foot", "l_knee", "r_knee", "l_hand", "r_hand"),
-        link_ids(*FEET, *KNEES, *HANDS),
-        strict=True,
-    )
-)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ import numpy as np
 
 from mocap2e1.contacts import SITES, Contacts
 from mocap2e1.human import HumanMotion
-from mocap2e1.terrain import Terrain
+from mocap2e1.robot.names import FEET, HANDS, KNEES, link_ids
+from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.units import Bools, Floats
 
 LIMB_SITES = {
@@ -18,6 +19,14 @@ LIMB_SITES = {
     "r_hand": ("r_hand",),
     "seat": ("seat",),
 }
+
+LIMB_LINKS = dict(
+    zip(
+        ("l_foot", "r_foot", "l_knee", "r_knee", "l_hand", "r_hand"),
+        link_ids(*FEET, *KNEES, *HANDS),
+        strict=True,
+    )
+)
 
 _JOINT_HEIGHTS = {"heel": 0.06, "toe": 0.02, "knee": 0.06, "hand": 0.02, "seat": 0.09}
 """How far each site's joint usually lies from its surface, in the robot's metres."""
@@ -36,7 +45,32 @@ class Hold:
     limb: str
     frames: slice
     plane: Floats  # (4,): normal and offset, as in `Solid.planes`
-    rim: Floats  # (P, 4): the other planes of the face's solid; none for the floor
+    rim: Floats  # (P, 4): planes square to the face, facing out from its edges; none for the floor
+
+    def under(self, points: Floats) -> Floats:
+        """Return the nearest places in the face's plane to (..., 3) points."""
+        return points - (points @ self.plane[:3] + self.plane[3])[..., None] * self.plane[:3]
+
+    def beyond(self, points: Floats) -> Floats:
+        """Return how far (..., 3) points lie outside each edge: (..., P), negative within."""
+        return points @ self.rim[:, :3].T + self.rim[:, 3]
+
+
+def frames_held(count: int, holds: list[Hold]) -> Bools:
+    """Return (count,) flags of the frames that any of the holds covers."""
+    flags = np.zeros(count, bool)
+    for hold in holds:
+        flags[hold.frames] = True
+    return flags
+
+
+def solids_near(terrain: Terrain, point: Floats, reach: float) -> list[Solid]:
+    """Return the solids whose bounding boxes come within `reach` of a point."""
+    if not terrain.solids:
+        return []
+    low, high = terrain.packed.bounds.transpose(1, 0, 2)
+    near = np.maximum(low - point, point - high).max(axis=1) < reach
+    return [terrain.solids[index] for index in np.flatnonzero(near)]
 
 
 def touching(contacts: Contacts, limb: str) -> Bools:
@@ -75,22 +109,24 @@ def _best_face(
 ) -> tuple[Floats, Floats] | None:
     """Return the plane and rim of the open face that lies closest to `heights` under `points`."""
     faces = [(np.array([0.0, 0.0, 1.0, 0.0]), np.empty((0, 4)))]
-    low, high = terrain.packed.bounds.transpose(1, 0, 2)
-    for near in np.flatnonzero(np.maximum(low - points[0], points[0] - high).max(axis=1) < 0.4):
-        planes = terrain.solids[near].planes
-        faces += [
-            (planes[index], np.delete(planes, index, axis=0))
-            for index in np.flatnonzero(planes[:, 2] > steepest)
-        ]
+    for solid in solids_near(terrain, points[0], 0.4):
+        faces += [(plane, solid.planes) for plane in solid.planes if plane[2] > steepest]
     best, least = None, _FARTHEST
-    for plane, rim in faces:
+    for plane, sides in faces:
         above = points @ plane[:3] + plane[3]
         under = points - above[:, None] * plane[:3]
-        beside = np.max(under @ rim[:, :3].T + rim[:, 3], axis=1, initial=0)
+        beside = np.max(under @ sides[:, :3].T + sides[:, 3], axis=1, initial=0)
         misses = np.hypot(above - heights, beside)
         if misses.min() < least:
             buried = np.maximum(-terrain.signed_distance(under + 0.005 * plane[:3]), 0)
             miss = (misses + 3 * buried) @ np.full(len(points), 1 / len(points))
             if (miss := (miss + misses.min()) / 2) < least:
-                best, least = (plane, rim), miss
-    return best
+                best, least = (plane, sides), miss
+    return best and (best[0], _rim(*best))
+
+
+def _rim(plane: Floats, sides: Floats) -> Floats:
+    """Return where a solid's sides cut the plane of one of them, as planes square to it."""
+    rim = sides - np.outer(sides[:, :3] @ plane[:3], plane)
+    sines = np.linalg.norm(rim[:, :3], axis=1)
+    return rim[sines > 0.01] / sines[sines > 0.01, None]

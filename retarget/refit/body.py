@@ -76,8 +76,7 @@ def refit(
 
 
 def _spot(human: HumanMotion, hold: Hold) -> Floats:
-    joint = human.joint(SITES[LIMB_SITES[hold.limb][-1]])[hold.frames].mean(axis=0)
-    return joint - (joint @ hold.plane[:3] + hold.plane[3]) * hold.plane[:3]
+    return hold.under(human.joint(SITES[LIMB_SITES[hold.limb][-1]])[hold.frames].mean(axis=0))
 
 
 def _check_spread(held: dict[str, Bools], shifts: dict[str, Floats]) -> None:
