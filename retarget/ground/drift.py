@@ -5,13 +5,28 @@ from itertools import pairwise
 import numpy as np
 
 from mocap2e1.human import HumanMotion
-from mocap2e1.retarget.ground.levels import Visit
-from mocap2e1.retarget.ground.rests import Rest
-from mocap2e1.retarget.ground.signals import length, planar, smooth, velocity
-from mocap2e1.units import DT, Floats
+from mocap2e1.retarget.ground.levels import Visit, jumped_down
+from mocap2e1.retarget.ground.rests import TOES, Rest, rest_speed
+from mocap2e1.retarget.ground.signals import length, planar, runs, smooth, velocity
+from mocap2e1.units import DT, FPS, Floats
 
 _SOFT_SOLE = 0.015  # m by which a toe's height varies on one surface, with no drift at all
 _LANDING = 0.45  # m from the last toe on a box to the toes after a jump down: a foot, and room
+_HEEL_ROOM = 0.2  # m from that toe to an ankle that falls past the edge
+
+
+def standing_creep(human: HumanMotion) -> Floats:
+    """Return how far the body has risen, by each frame, while it stood still on both feet."""
+    toes = np.stack([human.joint(toe) for toe in TOES], axis=1)
+    still = length(velocity(toes)).max(axis=1) < rest_speed(human)
+    upright = human.joint("pelvis")[:, 2] - toes[..., 2].max(axis=1) > 0.5
+    rises = np.zeros(len(human))
+    for span in runs(still & upright, FPS):
+        heights = smooth(toes[span.start + 5 : span.stop - 5, :, 2], 0.2)
+        left, right = heights[-1] - heights[0]
+        if left * right > 0 and min(abs(left), abs(right)) > 2 * _SOFT_SOLE:
+            rises[span.start + 6 : span.stop - 5] = np.diff(heights[:, int(abs(right) < abs(left))])
+    return np.cumsum(rises)
 
 
 def height_error(footholds: list[Rest], errors: Floats, frames: int) -> Floats:
@@ -41,16 +56,28 @@ def lowered(human: HumanMotion, heights: Floats | float) -> HumanMotion:
 
 
 def restore_jumps(human: HumanMotion, visits: list[Visit]) -> HumanMotion:
-    """Carry each misread jump far enough to land beside the box that it left, and not inside it."""
+    """Carry each jump down, whose length the capture lost, clear of the box that it left."""
     pushes = np.zeros((len(human), 2))
     for top, landing in pairwise(visits):
-        if landing.misread and length(top.places[-8:, None] - landing.places[:2]).min() < _LANDING:
+        if not jumped_down(top, landing):
+            continue
+        gap = length(top.places[-8:, None] - landing.places[:2]).min()
+        if gap < (_LANDING if landing.misread else _LANDING / 3):
             flight = slice(top.frames.stop, landing.frames.start)
-            hips = planar(human.joint("l_hip") - human.joint("r_hip"))[flight].mean(axis=0)
-            ahead = np.array([hips[1], -hips[0]]) / length(hips)
-            lead = (landing.places[:2] @ ahead).min() - (top.places[-8:] @ ahead).max()
-            pushes[flight] = ahead * max(_LANDING - lead, 0) / (flight.stop - flight.start)
-    return _shifted(human, np.cumsum(smooth(pushes, 0.04), axis=0)) if pushes.any() else human
+            pushes[flight] = np.diff(_clearing(human[flight], top), axis=0, prepend=0)
+    return _shifted(human, np.cumsum(smooth(pushes, 0.06), axis=0)) if pushes.any() else human
+
+
+def _clearing(flight: HumanMotion, top: Visit) -> Floats:
+    """Return the (T, 2) shifts, straight ahead, that keep a falling body's feet off a box."""
+    hips = planar(flight.joint("l_hip") - flight.joint("r_hip")).mean(axis=0)
+    ahead = np.array([hips[1], -hips[0]]) / length(hips)
+    heels = np.stack([flight.joint("l_ankle"), flight.joint("r_ankle")])
+    short = (top.places[-8:] @ ahead).max() + _HEEL_ROOM - planar(heels) @ ahead
+    needed = np.where(heels[..., 2] < top.holds[-1].height, short, 0).max(axis=0).clip(min=0)
+    frames = np.arange(1, len(flight) + 1)
+    speed = (needed / np.maximum(frames - 3, 1)).max()
+    return np.minimum(speed * frames, needed.max())[:, None] * ahead
 
 
 def restore_travel(human: HumanMotion) -> HumanMotion:

@@ -5,13 +5,15 @@ right each time the person comes back to the floor.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
 from mocap2e1.retarget.ground.ramps import Ramp
-from mocap2e1.retarget.ground.rests import TOE_HEIGHT, Rest
+from mocap2e1.retarget.ground.rests import TOE_HEIGHT, Rest, around
 from mocap2e1.retarget.ground.signals import length, planar
-from mocap2e1.units import FPS, Floats
+from mocap2e1.units import DT, FPS, Floats
 
 SAME_LEVEL = 0.09
 """Footholds closer in height than this, in metres, are on one surface."""
@@ -22,7 +24,10 @@ SMALLEST_OBSTACLE = 0.13
 LARGEST_SLIP = 0.3
 """If a standing foot's height changes by more than this, the take is broken there."""
 
+_HIGHEST_TOE, _THICKEST_MAT = 0.04, 0.05  # m
+_NOISE = 0.07  # m by which one surface's height may read wrong, with no drift at all
 _LARGEST_DRIFT = 0.35  # as a share of the descent over which it builds up
+_WIDEST_BOX = 3.0  # m; whoever lands from a jump and roams farther is on the floor
 _FEW = 5  # footholds whose median gives a level's height on arriving or leaving
 
 
@@ -38,51 +43,101 @@ class Visit:
 
     @property
     def frames(self) -> slice:
-        return slice(self.holds[0].frames.start, max(hold.frames.stop for hold in self.holds))
+        return slice(self.holds[0].frames.start, max(hold.frames.stop for hold in self.holds[-9:]))
 
     @property
     def places(self) -> Floats:
         return planar(np.array([hold.position for hold in self.holds]))
 
+    @property
+    def is_wide(self) -> bool:
+        return bool(length(np.ptp(self.places, axis=0)) > _WIDEST_BOX)
+
 
 def find_slips(footholds: list[Rest]) -> Floats:
-    """Return, for each foothold, how far the foot rose since its last one without going anywhere."""
+    """Return, for each foothold, how much of the rise to it is the capture's error.
+
+    That is any rise without going anywhere, and a rise in flight too small for an obstacle.
+    """
     slips, last, supported_until = np.zeros(len(footholds)), dict[str, Rest](), 0
     for index, hold in enumerate(footholds):
-        before = last.get(hold.joint)
-        if before and supported_until <= hold.frames.start < before.frames.stop + FPS:
+        before, airtime = last.get(hold.joint), (hold.frames.start - supported_until) * DT
+        if before and airtime >= 0 and hold.frames.start < before.frames.stop + FPS:
             rise = hold.height - before.height
-            slips[index] = rise * (abs(rise) > 0.06 and hold.distance(before) < 0.12)
+            on_the_spot = hold.distance(before) < 0.12 and not _is_back_down(
+                hold, before, footholds
+            )
+            hop = airtime > 0.2 and max(abs(rise), abs(hold.height - footholds[index - 1].height))
+            if abs(rise) > 0.06 and (on_the_spot or 0 < hop < SMALLEST_OBSTACLE):
+                slips[index] = rise
         last[hold.joint], supported_until = hold, max(supported_until, hold.frames.stop)
     return slips
 
 
-def find_visits(footholds: list[Rest], ramps: list[Ramp]) -> list[Visit]:
+def _is_back_down(landing: Rest, takeoff: Rest, footholds: list[Rest]) -> bool:
+    """Tell whether a foot fell to where the climb began. A suit may lose such a jump's length."""
+    drop = takeoff.height - landing.height
+    earlier = around(footholds, slice(takeoff.frames.start, 0), 60.0)
+    return drop > 0.5 and any(
+        abs(hold.height - landing.height) < _LARGEST_DRIFT * drop for hold in earlier
+    )
+
+
+def find_visits(footholds: list[Rest], ramps: list[Ramp], keep_drift: bool) -> list[Visit]:
     """Group the footholds that are on no ramp into visits, and find each one's level."""
-    heights = np.array([hold.height for hold in footholds]) - np.cumsum(find_slips(footholds))
     on_ramp = {index for ramp in ramps for index in range(ramp.first, ramp.stop)}
-    groups: list[list[int]] = []
-    for index in sorted(set(range(len(footholds))) - on_ramp):
-        recent = heights[groups[-1][-3:]].mean() if groups else np.inf
-        if abs(heights[index] - recent) > SAME_LEVEL or index - 1 in on_ramp:
-            groups.append([])
-        groups[-1].append(index)
-    visits = [
-        Visit(
-            [footholds[index] for index in group],
-            arrival=float(np.median(heights[group[:_FEW]])),
-            departure=float(np.median(heights[group[-_FEW:]])),
-        )
-        for group in groups
-    ]
-    if visits:
+    slips = find_slips(footholds) * (not keep_drift)
+    slips[[*on_ramp, *(ramp.stop for ramp in ramps)]] = 0
+    heights = dict(zip(footholds, [h.height for h in footholds] - np.cumsum(slips), strict=True))
+    groups: list[list[Rest]] = []
+    for index, hold in enumerate(footholds):
+        if index not in on_ramp:
+            if not groups or index - 1 in on_ramp or _is_new_level(hold, groups[-1][-3:], heights):
+                groups.append([])
+            groups[-1].append(hold)
+    visits = [_visit(group, heights) for group in groups]
+    if keep_drift:
+        for visit in visits:
+            visit.level = visit.arrival - TOE_HEIGHT
+    elif visits:
         _set_levels(visits)
+    _flatten_bumps(visits)
+    _match_revisits(visits)
+    _add_mat(visits)
     return visits
+
+
+def toe_height(visits: list[Visit]) -> float:
+    """Return how far this rig's toe joint lies above the surface that it rests on."""
+    reading = _floor_reading(visits)
+    return (
+        min(reading, _HIGHEST_TOE) if 0 <= reading <= _HIGHEST_TOE + _THICKEST_MAT else TOE_HEIGHT
+    )
+
+
+def _floor_reading(visits: list[Visit]) -> float:
+    return next((visit.arrival for visit in visits if not visit.level), TOE_HEIGHT)
+
+
+def _is_new_level(hold: Rest, recent: list[Rest], heights: dict[Rest, float]) -> bool:
+    """Tell whether a foot rose or sank by more than the planted feet crept meanwhile."""
+    rise = heights[hold] - sum(heights[other] for other in recent) / len(recent)
+    seconds = (hold.frames.start - recent[len(recent) // 2 - 1].frames.start) * DT
+    crept = median(other.creep for other in (*recent, hold)) * min(seconds, 1.2)
+    return min(abs(rise), abs(rise - crept)) > SAME_LEVEL
+
+
+def _visit(holds: list[Rest], heights: dict[Rest, float]) -> Visit:
+    ends = holds[:_FEW], holds[-_FEW:]
+    return Visit(holds, *(float(median(heights[hold] for hold in end)) for end in ends))
 
 
 def _set_levels(visits: list[Visit]) -> None:
     rises = np.array([visit.arrival for visit in visits])
     rises -= [TOE_HEIGHT, *(visit.departure for visit in visits[:-1])]
+    for index, (before, visit) in enumerate(pairwise(visits), 1):
+        if abs(rises[index]) < LARGEST_SLIP and _is_same_ground(before, visit):
+            rises[index] = 0
     levels = np.cumsum(rises)
     if np.ptp(levels) < SMALLEST_OBSTACLE:
         return
@@ -91,17 +146,26 @@ def _set_levels(visits: list[Visit]) -> None:
         visit.level = float(levels[index] - error)
         climb = visits[max(left_floor - 1, 0) : index + 1]
         lowest_for_now = index + 1 == len(visits) or rises[index + 1] > 0
-        if abs(visit.level) < SAME_LEVEL or (floor_seen and lowest_for_now and _is_floor(climb)):
+        if floor_seen and abs(visit.level) < _NOISE:  # a foothold or two prove no drift
+            error += visit.level * min(len(visit.holds) / _FEW, 1) ** 2
+            visit.level, left_floor = 0.0, index + 1
+        elif abs(visit.level) < SAME_LEVEL or (floor_seen and lowest_for_now and _is_floor(climb)):
             error += visit.level
-            visit.misread = abs(visit.level) > SAME_LEVEL and _jumped_down(climb[-2], visit)
+            visit.misread = abs(visit.level) > SAME_LEVEL and jumped_down(climb[-2], visit)
             _close_loop(climb, floor_seen)
             left_floor, floor_seen = index + 1, True
     lowest = min(visit.level for visit in visits)
     if lowest < -SMALLEST_OBSTACLE:  # the take began upstairs
         for visit in visits:
             visit.level -= lowest
-    _flatten_bumps(visits)
-    _match_revisits(visits)
+
+
+def _is_same_ground(before: Visit, after: Visit) -> bool:
+    """Tell whether two levels are one, misread: they share their place, or a jump joins them."""
+    gaps = length(before.places[-40:, None] - after.places[:40])
+    shared = min(gaps.shape) >= 4 and (gaps.min(axis=0) < 0.1).mean() > 0.5
+    higher = max(before, after, key=lambda visit: visit.arrival)
+    return bool(shared or (_airtime(before, after) > 0.15 and higher.is_wide))
 
 
 def _is_floor(climb: list[Visit]) -> bool:
@@ -109,15 +173,18 @@ def _is_floor(climb: list[Visit]) -> bool:
     floor, *above, last = climb
     if not above or abs(last.level) > _LARGEST_DRIFT * max(visit.level for visit in above):
         return False
-    gaps = [length(visit.places[-20:, None] - last.places[:20]).min() for visit in (floor, *above)]
+    gaps = [length(v.places[-20:, None] - last.places[:20]).min() for v in (floor, *above[-40:])]
     back_at_start = gaps[0] < 0.4 and gaps[0] < min(gaps[1:]) + 0.1
-    walked_off = length(np.ptp(last.places, axis=0)) > 3
-    return bool(back_at_start or walked_off or _jumped_down(above[-1], last))
+    return bool(back_at_start or last.is_wide or jumped_down(above[-1], last))
 
 
-def _jumped_down(top: Visit, landing: Visit) -> bool:
-    airtime = (landing.frames.start - top.frames.stop) / FPS
-    return bool(top.level - landing.level > 0.5 and 0.15 < airtime < 1)
+def _airtime(before: Visit, after: Visit) -> float:
+    return float((after.frames.start - before.frames.stop) * DT)
+
+
+def jumped_down(top: Visit, landing: Visit) -> bool:
+    """Tell whether the person flew from one level down to a much lower one."""
+    return top.level - landing.level > 0.5 and 0.15 < _airtime(top, landing) < 1
 
 
 def _close_loop(climb: list[Visit], from_floor: bool) -> None:
@@ -143,15 +210,29 @@ def _flatten_bumps(visits: list[Visit]) -> None:
 
 
 def _match_revisits(visits: list[Visit]) -> None:
-    """Give a surface that the person comes back to, before the floor, the height that it had."""
-    known: list[tuple[float, Floats]] = []
-    for visit in visits:
-        if not visit.level:
-            known.clear()
-            continue
+    """Give a surface one height, however often the person comes back to it."""
+    surfaces: list[tuple[Floats, list[Visit]]] = []  # where each was first stood on, and its visits
+    for visit in (visit for visit in visits if visit.level):
         places = visit.places[:20]
-        for level, earlier in known[-40:]:
-            if abs(level - visit.level) < 0.07 and length(earlier[:, None] - places).min() < 0.7:
-                visit.level = level
-                break
-        known.append((visit.level, places))
+        known = [
+            members
+            for where, members in surfaces[-40:]
+            if abs(members[0].level - visit.level) < _NOISE
+            and length(where[:, None] - places).min() < 0.7
+        ]
+        if known:
+            min(known, key=lambda members: abs(members[0].level - visit.level)).append(visit)
+        else:
+            surfaces.append((places, [visit]))
+    for _, members in surfaces:
+        level = median(visit.level for visit in members for _ in visit.holds)
+        for visit in members:
+            visit.level = level
+
+
+def _add_mat(visits: list[Visit]) -> None:
+    """Measure the tops from the file's own floor, if the toes read too high above it for a rig."""
+    mat = _floor_reading(visits) - _HIGHEST_TOE
+    for visit in visits:
+        if visit.level and 0 < mat <= _THICKEST_MAT:
+            visit.level += mat

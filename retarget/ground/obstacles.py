@@ -15,10 +15,10 @@ from mocap2e1.retarget.ground.outlines import (
     places,
 )
 from mocap2e1.retarget.ground.rests import Rest
-from mocap2e1.retarget.ground.signals import overlap
+from mocap2e1.retarget.ground.signals import overlap, widened
 from mocap2e1.retarget.ground.supports import Support
 from mocap2e1.retarget.ground.survey import Slope, Survey
-from mocap2e1.terrain import Solid, Terrain
+from mocap2e1.terrain import Solid
 from mocap2e1.units import FPS
 
 _LONGEST_STRIDE = 1.25  # m; footholds farther apart may be on separate boxes
@@ -69,7 +69,7 @@ class _Top:
         return least_intrusion(self.loaded, self.level, self.heading, free)
 
 
-def build_terrain(take: Survey, frames: slice) -> Terrain:
+def build_solids(take: Survey, frames: slice) -> list[Solid]:
     """Return the obstacles that the person used in some frames, clear of the body throughout."""
     human, visits = take.human, take.visits
     tops = [
@@ -81,9 +81,19 @@ def build_terrain(take: Survey, frames: slice) -> Terrain:
     tops += [_leaned_on(human, s) for s in take.supports if overlap(s.rest.frames, frames)]
     ramps = [_ramp(slope) for slope in take.slopes if overlap(slope.frames, frames)]
     if not tops:
-        return Terrain(tuple(ramps))
-    free = FreeSpace.swept_by(human[frames], tops[0].loaded[0], _unit(tops[0].ways[0]))
-    return Terrain((*_boxes(_merge(tops, free), free), *ramps))
+        return ramps
+    soles = [
+        (point.real, point.imag, visit.level)
+        for visit in visits
+        if overlap(visit.frames, frames)
+        for hold in visit.holds
+        if overlap(hold.frames, frames)
+        for point in places(hold.position) + np.array([0, -0.09, -0.18]) * _forward(human, hold)
+    ]
+    free = FreeSpace.swept_by(
+        human[frames], np.reshape(soles, (-1, 3)), tops[0].loaded[0], _unit(tops[0].ways[0])
+    )
+    return _boxes(_merge(tops, free), free) + ramps
 
 
 def _stood_on(
@@ -92,17 +102,18 @@ def _stood_on(
     """Return a top under each foot of a visit. The first and last know the steps to and from it."""
     tops = []
     for hold in (hold for hold in visit.holds if overlap(hold.frames, frames)):
-        toe = places(hold.position)
-        forward = _unit(toe - _place(human, hold.neighbour("ankle"), hold))
+        toe, forward = places(hold.position), _forward(human, hold)
+        wanted = np.append(toe + _SOLE * forward, _place(human, "pelvis", hold))
         ways, steps_up = [0.01 * _facing(human, hold)], []
         for other, end in ((neighbours[0], 0), (neighbours[-1], -1)):
             if other is not visit and hold is visit.holds[end]:
                 step, rise = other.holds[-1 - end], other.level - visit.level
-                ways.append(abs(rise) * _way(human, *((hold, step) if end else (step, hold))))
+                way = _way(human, *((hold, step) if end else (step, hold)))
+                ways += [abs(rise) * way, 0.5 * abs(rise) * _facing(human, hold)]
                 if rise > 0 and hold.distance(step) < _LONGEST_STRIDE:
                     steps_up.append((toe, places(step.position)))
         loaded, steps = np.array([toe - 0.02 * forward]), np.reshape(steps_up, (-1, 2))
-        tops.append(_Top(visit.level, loaded, toe + _SOLE * forward, np.array(ways), steps, visit))
+        tops.append(_Top(visit.level, loaded, wanted, np.array(ways), steps, visit))
     return tops
 
 
@@ -149,7 +160,7 @@ def _boxes(tops: list[_Top], free: FreeSpace) -> list[Solid]:
                 if level > top.level and (inside := stride[above.covers(stride)]).size:
                     wanted.append(inside[:1])
                     if abs(np.angle((heading / above.heading) ** 4)) < 4 * _ALIKE:
-                        heading = top.along(above.heading)
+                        heading = 3 * top.along(above.heading)
         built.append(
             (top.level, fit_outline(top.loaded, np.concatenate(wanted), top.level, heading, free))
         )
@@ -179,11 +190,13 @@ def _ramp(slope: Slope) -> Solid:
 
 def _way(human: HumanMotion, earlier: Rest, later: Rest) -> complex:
     """Return the direction of a step between two footholds, free of the feet's zigzag."""
-    frames = slice(
-        max(min(earlier.frames.stop, later.frames.start) - 15, 0), later.frames.start + 25
-    )
-    path = places(human.joint("pelvis")[frames])
-    return _unit(path[-1] - path[0]) * min(abs(path[-1] - path[0]) / 0.3, 1)
+    step = slice(min(earlier.frames.stop, later.frames.start), later.frames.start + 10)
+    path = places(human.joint("pelvis")[widened(step, 15)])
+    return _unit(path[-1] - path[0]) * min(abs(path[-1] - path[0]) / 0.6, 2) ** 2
+
+
+def _forward(human: HumanMotion, foot: Rest) -> complex:
+    return _unit(places(foot.position) - _place(human, foot.neighbour("ankle"), foot))
 
 
 def _facing(human: HumanMotion, rest: Rest) -> complex:

@@ -16,10 +16,14 @@ from mocap2e1.units import Bools, Floats
 
 Places = NDArray[np.complexfloating[Any, Any]]
 
+_LENGTHWAYS, _SIDEWAYS = slice(0, 4, 2), slice(1, 4, 2)  # of the sides ahead, left, behind, right
 _TURNS = np.radians(np.arange(-44, 45, 4))
 _EDGE = 0.015  # m of surface that lies beyond a loaded point, whatever passed there
-_MARGINS = np.array([0.1, 0.3, 0.1, 0.3])  # m to spare ahead, left, behind and right, if free
+_MARGIN = 0.3  # m beyond what a box should cover, or halfway to the body if that is nearer
+_FOOTING = np.array([0.1, 0.04, 0.1, 0.04])[:, None]  # m of that cover which a foot cannot spare
 _CLEARANCE = 0.035  # m left between the body and a face, where there is room
+_SOLE_RADIUS = 0.045  # m
+_GRAZE = 0.03  # m that a foot may seem to cut into a riser, as it does under a nosing
 _CELL = 0.025  # m
 
 
@@ -37,8 +41,13 @@ class FreeSpace:
     radius: Floats
 
     @classmethod
-    def swept_by(cls, human: HumanMotion, origin: complex, heading: complex) -> "FreeSpace":
-        """Keep the lowest of the body's points in each cell of a grid laid at origin and heading."""
+    def swept_by(
+        cls, human: HumanMotion, soles: Floats, origin: complex, heading: complex
+    ) -> "FreeSpace":
+        """Keep the body's lowest point in each cell of a grid, and (N, 3) points of planted soles.
+
+        The grid lies at `origin` along `heading`, so that it turns and moves with the take.
+        """
         joint = human.joint
         parts = [(joint(name), 0.0, 0.1) for name in ("pelvis", "spine", "neck", "head")]
         for side in "lr":  # each point, how far it may seem to sink into a top, and its radius
@@ -62,7 +71,11 @@ class FreeSpace:
         cell = np.round(local.real) * 1e6 + np.round(local.imag)
         order = np.argsort(ceiling)
         kept = order[np.unique(cell[order], return_index=True)[1]]
-        return cls(place[kept], ceiling[kept], radius[kept])
+        return cls(
+            np.append(place[kept], places(soles)),
+            np.append(ceiling[kept], soles[:, 2] + 0.01),
+            np.append(radius[kept], np.full(len(soles), _SOLE_RADIUS)),
+        )
 
     def around(self, points: Places, height: float, margin: float) -> "FreeSpace":
         """Return the part that a box of some height over some points could run into."""
@@ -98,36 +111,59 @@ def fit_outline(
         loaded: Where weight rested. The rectangle always covers these.
         wanted: What it covers too, with a margin, as far as the body leaves room.
         height: The box's.
-        heading: The way that it is assumed to face, unless turning it fits much better.
+        heading: The way that it is assumed to face, unless turning it fits much better. The longer
+            this vector, the better a turn must fit.
         free: Where the body passed.
     """
-    headings = heading * np.exp(1j * _TURNS)
-    least, room = _room(loaded, headings, free.around(wanted, height, 0.6))
-    hoped = np.maximum(_reaches(wanted, headings).max(axis=2), least)
-    intrusion = np.maximum(-room.min(axis=0), 0)
-    spare = np.maximum(room - _CLEARANCE, room / 2).clip(min=0)
-    reach = np.minimum(least + spare, hoped + _MARGINS[:, None])
+    headings = heading / abs(heading) * np.exp(1j * _TURNS)
+    least, gaps = _gaps(loaded, headings, free.around(wanted, height, 2 * _MARGIN))
+    intrusion, outside = _intrusion(gaps), gaps.max(axis=0)
+    gaps[(gaps == outside) & (outside < 0)] = 0  # the side nearest to an intruder stays put
+    ends = gaps[_LENGTHWAYS]
+    ends[(ends < 0) & (ends > -_GRAZE)] = 0
+    gaps -= np.clip(gaps / 2, 0, _CLEARANCE)
+    hoped = np.maximum(_reaches(wanted, headings).max(axis=2) - least, 0)
 
-    cramped = 0.15 * (hoped + _MARGINS[:, None] - reach).sum(axis=0)
-    uncovered = np.maximum(hoped - reach, 0).sum(axis=0)
-    best = np.argmin(4 * intrusion + uncovered + cramped + 0.5 * np.abs(_TURNS))
-    return Outline(complex(headings[best]), reach[:, best])
+    # Growing sideways first suits stairs; growing lengthways first suits a beam or a lone step.
+    grown = np.zeros((2, *least.shape))
+    grown[1, _SIDEWAYS] = np.minimum(_room(gaps, grown[1], _SIDEWAYS), _FOOTING[_SIDEWAYS])
+    grown[1, _LENGTHWAYS] = np.minimum(_room(gaps, grown[1], _LENGTHWAYS), hoped[_LENGTHWAYS])
+    for growth in grown:
+        for sides in (_SIDEWAYS, _LENGTHWAYS):
+            room = _room(gaps, growth, sides)
+            spare = np.clip((room - hoped[sides]) / 2, _FOOTING[1], _MARGIN)
+            growth[sides] = np.minimum(room, hoped[sides] + spare)
+
+    unsafe = np.maximum(np.minimum(hoped, _FOOTING) - grown, 0).sum(axis=1)
+    uncovered = np.maximum(hoped - grown, 0).sum(axis=1)
+    narrow = (hoped + _MARGIN - grown)[:, _SIDEWAYS].sum(axis=1)
+    turned = abs(heading) * np.abs(_TURNS)
+    costs = 4 * intrusion + 2 * unsafe + 0.5 * uncovered + 0.3 * narrow + 0.5 * turned
+    order, best = np.unravel_index(costs.argmin(), costs.shape)
+    return Outline(complex(headings[best]), (least + grown[order])[:, best])
 
 
 def least_intrusion(loaded: Places, height: float, heading: complex, free: FreeSpace) -> float:
     """Return how deep the body passes through the best box that covers the loaded places."""
-    _, room = _room(loaded, heading * np.exp(1j * _TURNS), free.around(loaded, height, 0.15))
-    return max(-float(room.min(axis=0).max()), 0.0)
+    _, gaps = _gaps(loaded, heading * np.exp(1j * _TURNS), free.around(loaded, height, 0.15))
+    return float(_intrusion(gaps).min())
 
 
-def _room(loaded: Places, headings: Places, free: FreeSpace) -> tuple[Floats, Floats]:
-    """Return how far each side must reach, and how much farther it may, as (4, headings).
-
-    Each point of the body is kept out by the side that it lies farthest beyond.
-    """
+def _gaps(loaded: Places, headings: Places, free: FreeSpace) -> tuple[Floats, Floats]:
+    """Return how far each side must reach, (4, headings), and the body's gaps to it, (..., N)."""
     least = _reaches(loaded, headings).max(axis=2) + _EDGE
-    gaps = _reaches(free.place, headings) - least[..., None] - free.radius
-    return least, np.where(gaps == gaps.max(axis=0), gaps, np.inf).min(axis=2, initial=np.inf)
+    return least, _reaches(free.place, headings) - least[..., None] - free.radius
+
+
+def _intrusion(gaps: Floats) -> Floats:
+    return -gaps.max(axis=0).min(axis=1, initial=0)
+
+
+def _room(gaps: Floats, growth: Floats, sides: slice) -> Floats:
+    """Return how far two opposite sides may grow before they meet the body, as (2, headings)."""
+    others = _SIDEWAYS if sides == _LENGTHWAYS else _LENGTHWAYS
+    abreast = (gaps[others] < growth[others, :, None]).all(axis=0)
+    return gaps[sides].min(axis=2, where=abreast & (gaps[sides] >= 0), initial=np.inf)
 
 
 def _reaches(points: Places, headings: Places) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from mocap2e1.human import HumanMotion
 from mocap2e1.retarget.ground.rests import Rest
 from mocap2e1.retarget.ground.signals import length, planar
-from mocap2e1.units import Floats
+from mocap2e1.units import FPS, Floats
 
 _GENTLEST, _STEEPEST = 0.07, 0.7  # rise over run; anything gentler is drift
 _STEEP_AS_STAIRS = 0.42
@@ -41,6 +41,7 @@ def find_ramps(human: HumanMotion, footholds: list[Rest]) -> list[Ramp]:
         ramp = _fit(points, first, stop, planar(ends[1] - ends[0]))
         if (
             ramp
+            and not _is_drift(footholds[first - 1 : stop + 1])
             and not _is_stairs(human, footholds, ramp)
             and (not ramps or ramps[-1].stop <= first)
         ):
@@ -72,6 +73,13 @@ def _fit(points: Floats, first: int, stop: int, way: Floats) -> Ramp | None:
     expected = np.clip(ramp.height(with_ends), *sorted(with_ends[[0, -1], 2]))
     fits = np.abs(expected - with_ends[:, 2]).max() < _FLATNESS
     return ramp if fits and _GENTLEST < length(gradient) < _STEEPEST else None
+
+
+def _is_drift(holds: list[Rest]) -> bool:
+    """Tell whether the planted feet climbed along with the body."""
+    seconds = max(holds[-1].frames.start - holds[0].frames.stop, 1) / FPS
+    rate = (holds[-1].height - holds[0].height) / seconds
+    return bool(np.median([hold.creep for hold in holds[1:-1]]) / rate > 0.5)
 
 
 def _is_stairs(human: HumanMotion, footholds: list[Rest], ramp: Ramp) -> bool:

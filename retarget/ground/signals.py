@@ -50,3 +50,8 @@ def flags_of(spans: list[slice], frames: int) -> Bools:
 
 def overlap(first: slice, second: slice) -> bool:
     return bool(first.start < second.stop and second.start < first.stop)
+
+
+def widened(span: slice, frames: int) -> slice:
+    """Return a span with some more frames at each end, from frame 0 at the earliest."""
+    return slice(max(span.start - frames, 0), span.stop + frames)

@@ -1,68 +1,97 @@
 """Where to cut a long take: into whole traversals, and the flat stretches between them."""
 
+from itertools import pairwise
+from math import ceil
+
 import numpy as np
 
 from mocap2e1.human import HumanMotion
-from mocap2e1.retarget.ground.signals import flags_of, length, overlap, planar, runs, velocity
+from mocap2e1.retarget.ground.signals import flags_of, length, planar, runs, velocity, widened
 from mocap2e1.retarget.ground.survey import Survey
-from mocap2e1.units import FPS, Bools
+from mocap2e1.units import FPS, Bools, Floats
 
 LONGEST_STRETCH = 30 * FPS
-"""Frames. A take with one action stays whole up to this length, and flat ground is cut to it."""
+"""Frames. A take with one action stays whole up to this length, and longer ones are cut to it."""
 
 _APPROACH = FPS  # frames kept before and after a traversal
 _SHORTEST_PAUSE = int(0.6 * FPS)  # on the floor, between two traversals
 _SHORTEST_FLAT = 2 * FPS
 _LONGEST_STAY = 20 * FPS  # on a raised level; a longer one is flat ground upstairs
+_LONGEST_RECOVERY = 3 * FPS  # from a landing to standing again
 _CALIBRATION_WINDOW = 10 * FPS  # from either end of the take
 
 
 def find_traversals(take: Survey) -> list[slice]:
-    """Return the frames from leaving level ground to being back on it, for each obstacle."""
+    """Return the frames from leaving level ground to standing on it again, for each obstacle."""
     frames = len(take.human)
     alone = [support.rest.frames for support in take.supports if support.alone]
     busy = flags_of(alone + [slope.frames for slope in take.slopes], frames)
-    for index, visit in enumerate(take.visits):
-        stay = visit.frames
-        if visit.level and stay.stop - stay.start <= _LONGEST_STAY:
-            busy[stay] = True
-        if index and visit.level != take.visits[index - 1].level:
-            left = take.visits[index - 1].holds[-1].frames.stop
-            busy[max(min(left, stay.start) - 5, 0) : max(left, stay.start) + 5] = True
-    grounded = flags_of([hold.frames for visit in take.visits for hold in visit.holds], frames)
-    for flight in runs(~grounded):  # a vault lasts until the feet are down
-        busy[flight] |= busy[max(flight.start - 1, 0) : flight.stop + 1].any()
+    for visit in take.visits:
+        if visit.level and visit.frames.stop - visit.frames.start <= _LONGEST_STAY:
+            busy[visit.frames] = True
+    for before, visit in pairwise(take.visits):
+        if visit.level != before.level:
+            step = sorted([before.holds[-1].frames.stop, visit.frames.start])
+            busy[widened(slice(*step), 5)] = True
+    for tumble in runs(~_is_on_feet(take)):  # a vault or a roll lasts until the person stands
+        if busy[widened(tumble, 1)].any():
+            busy[tumble.start : min(tumble.stop, tumble.start + _LONGEST_RECOVERY)] = True
     leaning = flags_of([support.rest.frames for support in take.supports], frames)
     return [span for span in runs(busy | leaning, 1, _SHORTEST_PAUSE) if busy[span].any()]
 
 
-def split(human: HumanMotion, traversals: list[slice]) -> list[slice]:
-    """Return, in order, the frames of each traversal with its approach and exit, and of the rest."""
-    kept = _without_calibration(human, traversals)
+def split(take: Survey, traversals: list[slice]) -> list[slice]:
+    """Return, in order, the frames of each traversal with its approach and exit, and of the rest.
+
+    Neighbouring traversals may share the steps between them.
+    """
+    kept = _without_calibration(take.human, traversals)
     if len(traversals) <= 1 and kept.stop - kept.start <= LONGEST_STRETCH:
         return [kept]
-    starts = [*(span.start for span in traversals), kept.stop]
+    unrest = length(velocity(take.human.joint("pelvis"))) + 10 * ~_is_on_feet(take)
+    for visit in take.visits:
+        unrest[visit.frames] += 3 * bool(visit.level)
     stops = [kept.start, *(span.stop for span in traversals)]
-    pieces = [
-        slice(max(span.start - _APPROACH, before), min(span.stop + _APPROACH, after))
-        for span, before, after in zip(traversals, stops, starts[1:], strict=False)
-    ]
-    idle = flags_of([kept], len(human)) & ~flags_of(pieces, len(human))
-    for span in runs(idle, _SHORTEST_FLAT):
-        count = -((span.start - span.stop) // LONGEST_STRETCH)
-        cuts = np.linspace(span.start, span.stop, count + 1).round().astype(int).tolist()
-        pieces += map(slice, cuts, cuts[1:])
-    return sorted(pieces, key=lambda piece: piece.start)
+    starts = [*(span.start for span in traversals), kept.stop]
+    pieces, begins = [], kept.start
+    for index, (stop, start) in enumerate(zip(stops, starts, strict=True)):
+        first, last = index == 0, index == len(traversals)
+        leave = stop if first else min(_calmest(unrest, stop + _APPROACH, 10), start)
+        join = start if last else max(_calmest(unrest, start - _APPROACH, 10), stop)
+        if traversals and join - leave < _SHORTEST_FLAT:  # too short to stand alone
+            leave, join = start if last else max(leave, join), stop if first else join
+        if not first:
+            pieces.append(slice(begins, leave))
+        if join > leave:
+            pieces.append(slice(leave, join))
+        begins = join
+    return [part for piece in pieces for part in _shortened(piece, unrest)]
 
 
-def with_traversals(frames: slice, traversals: list[slice], total: int) -> slice:
-    """Widen some frames to hold the whole of each traversal that they touch, or come close to."""
-    near = slice(frames.start - _APPROACH // 2, frames.stop + _APPROACH // 2)
-    spans = [span for span in traversals if overlap(span, near)]
-    return slice(
-        max(min([frames.start, *(span.start - _APPROACH for span in spans)]), 0),
-        min(max([frames.stop, *(span.stop + _APPROACH for span in spans)]), total),
-    )
+def _is_on_feet(take: Survey) -> Bools:
+    """Return when the person stands on a foot, with the pelvis well above it."""
+    flags, pelvis = np.zeros(len(take.human), bool), take.human.joint("pelvis")
+    for hold in take.footholds:
+        above = pelvis[hold.frames, 2] - take.human.joint(hold.joint)[hold.frames, 2]
+        flags[hold.frames] |= above > 0.6
+    return flags
+
+
+def _shortened(piece: slice, unrest: Floats) -> list[slice]:
+    """Cut some frames into about equal parts of at most `LONGEST_STRETCH`."""
+    frames = piece.stop - piece.start
+    if frames <= LONGEST_STRETCH:
+        return [piece]
+    leeway = 2 * FPS
+    count = ceil(frames / (LONGEST_STRETCH - 2 * leeway))
+    cuts = [_calmest(unrest, piece.start + frames * n // count, leeway) for n in range(1, count)]
+    return [slice(*ends) for ends in pairwise([piece.start, *cuts, piece.stop])]
+
+
+def _calmest(unrest: Floats, frame: int, leeway: int) -> int:
+    """Return the best frame for a cut near a given one."""
+    near = np.clip(np.arange(frame - leeway, frame + leeway + 1), 0, len(unrest) - 1)
+    return int(near[np.argmin(unrest[near] + 0.5 * np.abs(near - frame) / leeway)])
 
 
 def _without_calibration(human: HumanMotion, traversals: list[slice]) -> slice:

@@ -8,13 +8,16 @@ from mocap2e1.contacts import Contacts
 from mocap2e1.errors import UserError
 from mocap2e1.human import HumanMotion
 from mocap2e1.retarget.ground.drift import lowered, restore_travel
-from mocap2e1.retarget.ground.obstacles import build_terrain
-from mocap2e1.retarget.ground.signals import overlap
-from mocap2e1.retarget.ground.splitting import find_traversals, split, with_traversals
+from mocap2e1.retarget.ground.obstacles import build_solids
+from mocap2e1.retarget.ground.signals import length, overlap, planar, widened
+from mocap2e1.retarget.ground.splitting import find_traversals, split
 from mocap2e1.retarget.ground.survey import Survey, survey
 from mocap2e1.retarget.ground.touch import find_contacts
-from mocap2e1.terrain import Terrain
-from mocap2e1.units import DT, FPS
+from mocap2e1.terrain import Solid, Terrain
+from mocap2e1.units import DT, FPS, Floats
+
+_CONTEXT = 15 * FPS  # frames of a traversal, before and after a stretch, that shape its obstacles
+_REACH = 0.5  # m from the body; an obstacle farther away belongs to another stretch
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Stretch:
     human: HumanMotion  # free of drift
     contacts: Contacts
     terrain: Terrain
+    decisions: dict[str, str]  # what was inferred or corrected, in words
 
 
 class GroundError(UserError):
@@ -38,15 +42,18 @@ def find_stretches(
     start: float | None = None,
     end: float | None = None,
     *,
+    keep_drift: bool = False,
     clock: float = 0.0,
 ) -> list[Stretch]:
     """Return a take's traversals and flat stretches, in order of time.
 
     Args:
         human: The whole take. All of it is evidence, whichever part is asked for.
-        terrain: The true terrain. Without it, the obstacles are inferred from the motion.
+        terrain: The true terrain. Without it, the obstacles are inferred from the motion. One
+            without solids declares the take flat, whatever its heights say.
         start: Seconds from the first frame. With this or `end`, the result is that one stretch.
         end: Seconds from the first frame.
+        keep_drift: Take the capture's heights and travel as true.
         clock: The file's time at the first frame, which messages add to the times that they give.
 
     Raises:
@@ -54,20 +61,36 @@ def find_stretches(
             stand on the given terrain.
     """
     picked = _pick(human, start, end, clock)
-    take = survey(restore_travel(human), terrain)
+    moved = human if keep_drift else restore_travel(human)
+    take, sound = survey(moved, terrain, keep_drift), slice(0, len(human))
     _refuse_faults(take, picked, clock)
     if take.slips:  # outside what was picked: the evidence ends there
-        first = max((at.stop for at, _ in take.slips if at.stop <= picked.start), default=0)
-        stop = min((at.start for at, _ in take.slips if at.start >= picked.stop), default=None)
-        take, picked = (
-            survey(human[first:stop], terrain),
-            slice(picked.start - first, picked.stop - first),
+        sound = slice(
+            max((at.stop for at, _ in take.slips if at.stop <= picked.start), default=0),
+            min((at.start for at, _ in take.slips if at.start >= picked.stop), default=len(human)),
         )
-    else:
-        first = 0
+        take = survey(moved[sound], terrain)
     traversals = find_traversals(take)
-    pieces = split(take.human, traversals) if start is None and end is None else [picked]
-    return [_stretch(take, frames, traversals, terrain, first) for frames in pieces]
+    if start is None and end is None:
+        pieces = split(take, traversals)
+    else:
+        pieces = [slice(picked.start - sound.start, picked.stop - sound.start)]
+
+    stretches = []
+    for frames in pieces:
+        motion, ground = (
+            (take.human[frames], terrain) if terrain else _infer(take, frames, traversals)
+        )
+        first, last = sound.start + frames.start, sound.start + frames.stop - 1
+        decisions = {
+            "terrain": _describe_terrain(ground, given=terrain is not None),
+            "drift": _describe_drift(
+                motion.joint("pelvis") - human.joint("pelvis")[first : last + 1]
+            ),
+        }
+        contacts = find_contacts(motion, ground)
+        stretches.append(Stretch(first * DT, last * DT, motion, contacts, ground, decisions))
+    return stretches
 
 
 def _pick(human: HumanMotion, start: float | None, end: float | None, clock: float) -> slice:
@@ -99,14 +122,37 @@ def _refuse_faults(take: Survey, picked: slice, clock: float) -> None:
             )
 
 
-def _stretch(
-    take: Survey, frames: slice, traversals: list[slice], terrain: Terrain | None, offset: int
-) -> Stretch:
+def _infer(take: Survey, frames: slice, traversals: list[slice]) -> tuple[HumanMotion, Terrain]:
+    """Return some frames of the motion, and the obstacles within its reach."""
     human = take.human[frames]
-    if terrain is None and any(overlap(span, frames) for span in traversals):
-        terrain = build_terrain(take, with_traversals(frames, traversals, len(take.human)))
-    elif terrain is None:  # level ground, though perhaps upstairs
+    crossed = [span for span in traversals if overlap(span, frames)]
+    if not crossed:  # level ground, though perhaps upstairs
         levels = [visit.level for visit in take.visits if overlap(visit.frames, frames)]
-        human, terrain = lowered(human, min(levels, default=0)), Terrain()
-    start, end = (offset + frames.start) * DT, (offset + frames.stop - 1) * DT
-    return Stretch(start, end, human, find_contacts(human, terrain), terrain)
+        return lowered(human, min(levels, default=0)), Terrain()
+    context = widened(frames, _CONTEXT)
+    evidence = slice(
+        min(frames.start, max(crossed[0].start, context.start)),
+        max(frames.stop, min(crossed[-1].stop, context.stop)),
+    )
+    body = human.positions[:: FPS // 10].reshape(-1, 3)
+    solids = build_solids(take, evidence)
+    return human, Terrain(tuple(solid for solid in solids if _is_within_reach(solid, body)))
+
+
+def _is_within_reach(solid: Solid, body: Floats) -> bool:
+    low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+    return bool(planar(np.maximum(low - body, body - high)).max(axis=1).min() < _REACH)
+
+
+def _describe_terrain(terrain: Terrain, given: bool) -> str:
+    tops = sorted({round(solid.vertices[:, 2].max(), 2) for solid in terrain.solids})
+    shape = f"tops at {', '.join(f'{top:.2f}' for top in tops)} m" if tops else "flat"
+    return f"{shape}, {'as given' if given else 'from the motion'}"
+
+
+def _describe_drift(shifts: Floats) -> str:
+    """Say how much the (T, 3) shifts of the pelvis changed over a stretch."""
+    height, travel = np.ptp(shifts[:, 2]), length(planar(shifts[-1] - shifts[0]))
+    changes = [f"{height:.2f} m of height removed"] * bool(height > 0.02)
+    changes += [f"{travel:.2f} m of travel restored"] * bool(travel > 0.02)
+    return ", ".join(changes) or "none"

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap2e1.human import JOINTS, HumanMotion
+from mocap2e1.human import HumanMotion
+from mocap2e1.retarget.ground.footholds import centre_of_mass
 from mocap2e1.retarget.ground.levels import SMALLEST_OBSTACLE
 from mocap2e1.retarget.ground.rests import (
     HAND_HEIGHT,
+    HANDS,
+    TOES,
     SEAT_HEIGHT,
     Rest,
     around,
@@ -16,12 +19,7 @@ from mocap2e1.retarget.ground.rests import (
 from mocap2e1.retarget.ground.signals import flags_of, length, planar, runs
 from mocap2e1.units import FPS, Bools, Floats
 
-_ABOVE_SURFACE = {"hand": (-0.08, 0.12), "knee": (0.0, 0.18), "pelvis": (0.02, 0.22)}  # m
-_MASS_SHARES = {"pelvis": 0.2, "spine": 0.22, "neck": 0.12, "head": 0.08} | {
-    f"{side}_{joint}": share
-    for side in "lr"
-    for joint, share in {"knee": 0.1, "ankle": 0.04, "elbow": 0.035, "wrist": 0.015}.items()
-}
+_ABOVE_SURFACE = {"hand": (-0.14, 0.12), "knee": (0.0, 0.18), "pelvis": (0.02, 0.22)}  # m
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +45,11 @@ def find_supports(human: HumanMotion, feet: list[Support], limit: Floats) -> lis
     holds, levels = [foot.rest for foot in feet], {foot.rest: foot.level for foot in feet}
     standing = {
         toe: flags_of([hold.frames for hold in holds if hold.joint == toe], len(human))
-        for toe in ("l_toe", "r_toe")
+        for toe in TOES
     }
     airborne = ~(standing["l_toe"] | standing["r_toe"])
     supports = []
-    for rest in find_rests(human, ("l_hand", "r_hand", "l_knee", "r_knee", "pelvis"), limit):
+    for rest in find_rests(human, (*HANDS, "l_knee", "r_knee", "pelvis"), limit):
         nearby = [Support(hold, levels[hold]) for hold in around(holds, rest.frames, 8.0)]
         if top := _top_beneath(rest, nearby):
             if _bears_weight(human, rest, standing):
@@ -60,7 +58,12 @@ def find_supports(human: HumanMotion, feet: list[Support], limit: Floats) -> lis
         vaulted = rest.joint.endswith("hand") and _is_vault(human, rest, airborne)
         if vaulted or (rest.joint == "pelvis" and _is_seated(human, rest)):
             level = rest.height - (HAND_HEIGHT if vaulted else SEAT_HEIGHT)
-            if level > min((foot.level for foot in nearby), default=0) + SMALLEST_OBSTACLE:
+            ground = min((foot.level for foot in nearby), default=0)
+            known = any(
+                foot.level and abs(foot.level - level) < 0.2 and foot.rest.distance(rest) < 0.8
+                for foot in nearby
+            )
+            if level > ground + SMALLEST_OBSTACLE and not known:
                 supports.append(Support(rest, level, alone=True))
     return supports
 
@@ -85,7 +88,7 @@ def _bears_weight(human: HumanMotion, rest: Rest, standing: dict[str, Bools]) ->
     """Tell a limb on a surface from one that merely pauses beside it, at its height."""
     frames = rest.frames
     if rest.joint == "pelvis":
-        return _is_folded(human, rest) and frames.stop - frames.start > 0.2 * FPS
+        return _is_folded(human, rest) and rest.duration > 0.2
     if rest.joint.endswith("knee"):
         shin = rest.height - human.joint(rest.neighbour("ankle"))[frames, 2].mean()
         on_foot = standing[rest.neighbour("toe")][frames].mean() > 0.5
@@ -99,22 +102,22 @@ def _is_vault(human: HumanMotion, hand: Rest, airborne: Bools) -> bool:
     planted = stop - start > 6 and hand.travel > 0.3 and hand.wander < 0.08 * hand.travel
     if not planted or not airborne[start : stop + 3].any():
         return False
-    toes = [human.joint(toe)[start : stop + FPS // 2, 2].max() for toe in ("l_toe", "r_toe")]
+    toes = [human.joint(toe)[start : stop + FPS // 2, 2].max() for toe in TOES]
     arm = human.joint(hand.neighbour("shoulder"))[hand.frames, 2].max() - hand.height
     return bool(min(toes) > hand.height - 0.1 and arm > 0.3)
 
 
 def _is_seated(human: HumanMotion, seat: Rest) -> bool:
     """Tell sitting from squatting: the centre of mass stays well behind both heels."""
-    if seat.frames.stop - seat.frames.start < 0.5 * FPS or not _is_folded(human, seat):
+    if seat.duration < 0.5 or not _is_folded(human, seat):
         return False
     body = human[seat.frames]
-    mass = np.array([_MASS_SHARES.get(joint, 0) for joint in JOINTS]) @ body.positions
+    mass = centre_of_mass(body)
     ahead = planar(body.joint("l_knee") + body.joint("r_knee") - 2 * body.joint("pelvis"))
     ahead /= length(ahead)[:, None] + 1e-9
     heels = np.stack([body.joint("l_ankle"), body.joint("r_ankle")]) - mass
     behind = (planar(heels) * ahead).sum(axis=2).min(axis=0) > 0.12
-    sole = min(body.joint(toe)[:, 2].min() for toe in ("l_toe", "r_toe"))
+    sole = min(body.joint(toe)[:, 2].min() for toe in TOES)
     props = [body.joint(f"{side}_{joint}")[:, 2] for side in "lr" for joint in ("hand", "knee")]
     unpropped = np.min(props, axis=0) > sole + 0.2
     return bool(runs(behind & unpropped, int(0.4 * FPS)))

@@ -1,20 +1,25 @@
 """Everything that a whole take says about the ground, short of the obstacles' outlines."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mocap2e1.human import HumanMotion
-from mocap2e1.retarget.ground.drift import height_error, lowered, restore_jumps
-from mocap2e1.retarget.ground.levels import LARGEST_SLIP, Visit, find_slips, find_visits
+from mocap2e1.retarget.ground.drift import height_error, lowered, restore_jumps, standing_creep
+from mocap2e1.retarget.ground.footholds import find_footholds
+from mocap2e1.retarget.ground.levels import LARGEST_SLIP, Visit, find_slips, find_visits, toe_height
 from mocap2e1.retarget.ground.ramps import Ramp, find_ramps
-from mocap2e1.retarget.ground.rests import TOE_HEIGHT, Rest, find_footholds, find_rests, rest_speed
-from mocap2e1.retarget.ground.signals import overlap
+from mocap2e1.retarget.ground.rests import TOE_HEIGHT, Rest, rest_speed
+from mocap2e1.retarget.ground.signals import overlap, widened
 from mocap2e1.retarget.ground.supports import Support, find_supports
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import FPS, Floats
 
-_PROBES = 0.06 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+_MISFIT = 0.2  # m between a foothold and a given terrain; anything less is taken for drift
+_PROBES = 0.12 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+
+Fault = tuple[slice, float]
+"""Some frames, and by how many metres the height is wrong in them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +38,7 @@ class Slope:
     def carries(self, rest: Rest) -> bool:
         """Tell whether a hand or knee rests on the slope, short of the level at its top."""
         surface = self.ramp.height(rest.position)
-        during = slice(self.frames.start - 5 * FPS, self.frames.stop + 5 * FPS)
+        during = widened(self.frames, 5 * FPS)
         on_it = surface < self.high and abs(rest.height - surface) < 0.18
         return bool(on_it and overlap(rest.frames, during))
 
@@ -43,56 +48,60 @@ class Survey:
     """What carried a person, and where. Lists are in order of time."""
 
     human: HumanMotion  # free of drift
-    visits: list[Visit]
-    slopes: list[Slope]
-    supports: list[Support]  # of the hands, knees and seat, above the floor
-    slips: list[tuple[slice, float]]  # where the capture's height jumps, and by how much
-    misfits: list[tuple[slice, float]]  # where feet stand off a given terrain, and by how much
+    footholds: list[Rest]
+    visits: list[Visit] = field(default_factory=list)
+    slopes: list[Slope] = field(default_factory=list)
+    supports: list[Support] = field(default_factory=list)  # hands, knees and seat, above the floor
+    slips: list[Fault] = field(default_factory=list)  # where the capture's height jumps
+    misfits: list[Fault] = field(default_factory=list)  # where feet stand off a given terrain
 
 
-def survey(human: HumanMotion, terrain: Terrain | None = None) -> Survey:
+def survey(human: HumanMotion, terrain: Terrain | None, keep_drift: bool = False) -> Survey:
     """Find what carried the person, and take the drift out against that or a given terrain."""
-    take = _survey(human, terrain)
+    if keep_drift:
+        return _survey(human, terrain, keep_drift)
+    human = lowered(human, standing_creep(human))
+    take = _survey(human, terrain, keep_drift)
     restored = human if terrain else restore_jumps(human, take.visits)
-    return take if restored is human else _survey(restored, terrain)
+    return take if restored is human else _survey(restored, terrain, keep_drift)
 
 
-def _survey(human: HumanMotion, terrain: Terrain | None) -> Survey:
+def _survey(human: HumanMotion, terrain: Terrain | None, keep_drift: bool) -> Survey:
     limit = rest_speed(human)
-    toes = find_rests(human, ("l_toe", "r_toe"), limit)
-    holds = find_footholds(human, toes, find_rests(human, ("l_hand", "r_hand"), limit))
+    holds = find_footholds(human, limit)
     ramps = find_ramps(human, holds)
-    visits = find_visits(holds, ramps)
+    visits = find_visits(holds, ramps, keep_drift)
     levels = {hold: visit.level for visit in visits for hold in visit.holds}
     slopes = [_slope(ramp, holds, levels) for ramp in ramps]
     levels |= {h: float(s.ramp.height(h.position)) for s in slopes for h in s.holds}
 
     points = np.array([hold.position for hold in holds]).reshape(-1, 3)
     surfaces, misfits = np.array([levels[hold] for hold in holds]), []
+    if terrain is not None and not terrain.solids:
+        return Survey(_grounded(human, holds, points[:, 2] - toe_height(visits), keep_drift), holds)
     if terrain is not None:
         surfaces, gaps = _surfaces_near(terrain, points, surfaces)
         misfits = [
-            (h.frames, float(gap)) for h, gap in zip(holds, gaps, strict=True) if abs(gap) > 0.2
+            (h.frames, float(gap)) for h, gap in zip(holds, gaps, strict=True) if abs(gap) > _MISFIT
         ]
-    errors = points[:, 2] - surfaces
-    usual = np.median(errors[:20]) if holds else 0
-    toe_height = (
-        usual if 0 <= usual <= 2 * TOE_HEIGHT else TOE_HEIGHT
-    )  # the rig's own, if plausible
-    human = lowered(human, height_error(holds, errors - toe_height, len(human)))
+    human = _grounded(human, holds, points[:, 2] - surfaces - toe_height(visits), keep_drift)
 
     feet = [Support(hold, visit.level) for visit in visits for hold in visit.holds]
-    slips = [
-        (slice(holds[index - 1].frames.stop, holds[index].frames.start), float(slip))
-        for index, slip in enumerate(find_slips(holds))
-        if abs(slip) > LARGEST_SLIP
-    ]
     supports = [
         support
         for support in find_supports(human, feet, limit)
         if not any(slope.carries(support.rest) for slope in slopes)
     ]
-    return Survey(human, visits, slopes, supports, slips, misfits)
+    slips = [
+        (slice(holds[index - 1].frames.stop, holds[index].frames.start), float(slip))
+        for index, slip in enumerate(find_slips(holds))
+        if abs(slip) > LARGEST_SLIP and not keep_drift
+    ]
+    return Survey(human, holds, visits, slopes, supports, slips, misfits)
+
+
+def _grounded(human: HumanMotion, holds: list[Rest], errors: Floats, keep: bool) -> HumanMotion:
+    return human if keep else lowered(human, height_error(holds, errors, len(human)))
 
 
 def _slope(ramp: Ramp, holds: list[Rest], levels: dict[Rest, float]) -> Slope:
@@ -111,7 +120,7 @@ def _surfaces_near(terrain: Terrain, toes: Floats, levels: Floats) -> tuple[Floa
     its measured height or its inferred level may be the better guide.
     """
     guesses = np.column_stack([toes[:, 2] - TOE_HEIGHT, levels])[..., None]  # (N, 2, 1)
-    starts = np.repeat((toes[:, None] + 2 * _PROBES)[:, None], 2, axis=1)
+    starts = np.repeat((toes[:, None] + _PROBES)[:, None], 2, axis=1)
     starts[..., 2] = guesses + 0.25
     surfaces = np.maximum(starts[..., 2] - terrain.cast_rays(starts, (0, 0, -1)), 0)
     surfaces[..., 1:] = np.where(  # on a slope, the ground straight below is the one

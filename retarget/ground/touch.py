@@ -29,7 +29,8 @@ def find_contacts(human: HumanMotion, terrain: Terrain) -> Contacts:
         else:
             near = gap < _REACH[part]
         if part == "knee":  # not one that brushes an edge, over a standing foot
-            near &= path[:, 2] - human.joint(site[:2] + "ankle")[:, 2] < 0.3
+            shin = path[:, 2] - human.joint(site[:2] + "ankle")[:, 2]
+            near &= (shin < 0.25) & (normal[:, 2] > 0.6)
         # A contact needs a moment of real rest, and then lasts through a little rolling.
         spans = runs(near & (normal[:, 2] > 0.3) & (speed < 1.4 * limit), _SHORTEST[part], 2)
         touching[site] = flags_of([s for s in spans if (speed[s] < limit[s]).any()], len(human))
