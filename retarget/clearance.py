@@ -6,7 +6,7 @@ from mocap2e1.measures.collisions import TERRAIN, Collider
 from mocap2e1.measures.surfaces import LIMB_LINKS
 from mocap2e1.retarget.equations import Equations, pushing
 from mocap2e1.retarget.penalties import cushion
-from mocap2e1.retarget.vectors import UP, eased, frames_from
+from mocap2e1.retarget.vectors import UP, eased, frames_from, unit
 from mocap2e1.robot import LINK_NAMES, Robot
 from mocap2e1.robot.kinematics import standing_pose
 from mocap2e1.terrain import Solid, Terrain
@@ -21,6 +21,8 @@ _FOOT_LEAST = [0, 1, 2, 4], [-0.002, 0.0025, 0.004, 0.005]  # by frames from the
 _FOOT_DEPTH = [0, 2, 6], [0.002, 0.003, 0.012]
 _FOOT_BESIDE = 0.004, 0.008  # from a wall, along which a foot would otherwise scrape
 _OWN_DEPTH = 0.015
+
+_SIDES = np.array([{"l_": 1, "r_": -1}.get(name[:2], 0) for name in LINK_NAMES])
 
 _TERRAIN_FORCE, _OWN_FORCE = 60.0, 15.0
 _TOLERANCE, _OWN_TOLERANCE = 0.0005, 0.004  # m short of the least distance
@@ -49,7 +51,13 @@ class Clear:
         equations.unmet[gaps.frame[spare < -np.where(outer, _TOLERANCE, _OWN_TOLERANCE)]] = True
         force = firmness * np.where(outer, _TERRAIN_FORCE, _OWN_FORCE)
         weight, error = cushion(spare, depth, force)
-        wrenches = pushing(gaps.point, weight[:, None] * gaps.normal)
+        # Limbs that overlap part towards their own sides, or they would pass through each other.
+        left = equations.kinematics.rotation(np.array([0]))[gaps.frame, 0, :, 1]
+        aside = (
+            np.sign(_SIDES[gaps.link] - _SIDES[gaps.other]) * eased(0.5 - spare / depth) * ~outer
+        )
+        pushes = weight[:, None] * unit(gaps.normal + 0.9 * aside[:, None] * left)
+        wrenches = pushing(gaps.point, pushes)
         equations.add_gaps(gaps.frame, gaps.link, wrenches, weight * error, gaps.other)
 
 
@@ -79,6 +87,5 @@ def _cushions(held: dict[str, Bools]) -> tuple[Floats, Floats]:
 
 def _rooted(terrain: Terrain) -> Terrain:
     """Sink the undersides of standing solids, so that no shape is pushed out through the floor."""
-    return Terrain(
-        tuple(Solid(s.vertices - np.outer(s.vertices[:, 2] < 1e-3, UP)) for s in terrain.solids)
-    )
+    corners = [solid.vertices for solid in terrain.solids]
+    return Terrain(tuple(Solid(np.vstack([v, v[v[:, 2] < 1e-3] - UP])) for v in corners))

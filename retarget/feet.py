@@ -41,7 +41,6 @@ class FootPlan:
     pitch: Floats  # (T,): against that plane, positive with the heel up
     rotation: Floats  # (T, 3, 3)
     ankle: Floats  # (T, 3)
-    pivot: Floats  # (T, 3): the middle of the sole's lowest edge, in the foot's frame
 
 
 def plan_foot(
@@ -59,8 +58,8 @@ def plan_foot(
         plane[hold.frames] = hold.plane
     plane = bridged(plane, stance) if holds else plane
     normal = unit(plane[:, :3])
-    flat = stance & contacts.site(f"{side}_heel") & contacts.site(f"{side}_toe")
-    left, pitch = _attitude(side, human, normal, stance, flat)
+    heel_down, toe_down = (stance & contacts.site(f"{side}_{part}") for part in ("heel", "toe"))
+    left, pitch = _attitude(side, human, normal, heel_down, toe_down)
     level_left = unit(across(left, normal))
     forward = cross(level_left, normal) * np.cos(pitch)[:, None] - normal * np.sin(pitch)[:, None]
     swing = eased(frames_from(stance) / 10)[:, None]
@@ -78,7 +77,7 @@ def plan_foot(
         ankle[frames] += _to_free_ground(ankle[frames, None] + corners[frames], hold, terrain)
     ankle = path + bridged(ankle - path, stance)
     ankle[:, 2] += _lift(ankle[:, None] + corners, stance, terrain)
-    return FootPlan(side, holds, sole, stance, plane, pitch, rotation, ankle, pivot)
+    return FootPlan(side, holds, sole, stance, plane, pitch, rotation, ankle)
 
 
 def foot_wishes(foot: FootPlan) -> list[Wish]:
@@ -93,15 +92,16 @@ def foot_wishes(foot: FootPlan) -> list[Wish]:
         Reach(link, np.zeros(3), foot.ankle, np.tile([12.0, 12.0, 14.0], (len(flat), 1))),
         Rest(
             link,
-            foot.pivot,
-            np.zeros(3),
-            foot.plane,
+            foot.sole.mean(axis=0),
+            np.ptp(foot.sole, axis=0) / 2,
+            firm=True,
+            plane=foot.plane,
             weight=200.0 * foot.stance,
             grip=np.where(foot.stance & np.append(foot.stance[1:], False), 1500.0, 100.0) * stays,
-            twist=(10 + 20.0 * flat) * stays,
+            twist=(15 + 50.0 * flat) * stays,
         ),
         *(
-            Stay(link, foot.sole.mean(axis=0), hold.frames, hold.rim - [0, 0, 0, _INSIDE_RIM])
+            Stay(link, foot.sole.mean(axis=0), hold.frames, hold.rim - [0, 0, 0, _INSIDE_RIM], 15.0)
             for hold in foot.holds
             if hold.rim.size
         ),
@@ -109,9 +109,10 @@ def foot_wishes(foot: FootPlan) -> list[Wish]:
 
 
 def _attitude(
-    side: str, human: HumanMotion, normal: Floats, stance: Bools, flat: Bools
+    side: str, human: HumanMotion, normal: Floats, heel_down: Bools, toe_down: Bools
 ) -> tuple[Floats, Floats]:
     """Return the foot's (T, 3) leftward axis and its (T,) pitch against the surface."""
+    stance, flat = heel_down | toe_down, heel_down & toe_down
     hip, knee, ankle, toe = (human.joint(f"{side}_{j}") for j in ("hip", "knee", "ankle", "toe"))
     foot, shin, thigh = unit(toe - ankle), unit(knee - ankle), unit(hip - knee)
     # The leg's hinges tell left from right in any pose. An upright foot's heading is more exact.
@@ -121,6 +122,7 @@ def _attitude(
     pitch = np.arctan2(-dot(foot, normal), dot(foot, cross(unit(across(left, normal)), normal)))
     pitch -= np.clip(np.median(pitch[flat]), -0.1, 0.9) if flat.any() else _USUAL_DROOP
     pitch = (pitch + np.pi / 2) % (2 * np.pi) - np.pi / 2
+    pitch[toe_down & ~heel_down] = pitch[toe_down & ~heel_down].clip(0)  # a heel over an edge
     slack = _FLAT_ENOUGH * (1 - eased(frames_from(stance) / 10)) + 1e-9
     settled = flat & (frames_from(~flat) > 2)
     pitch = blurred(pitch - np.clip(pitch, -slack, slack), 1.5)

@@ -51,15 +51,16 @@ def _rest(link: int, shape: Shape, path: Floats, holds: list[Hold], strength: fl
         ),
         Rest(
             link,
-            np.tile(centre, (count, 1)),
+            centre,
             half_size,
-            plane,
+            firm=False,
+            plane=plane,
             weight=60.0 * strength * held,
-            grip=100.0 * grips,
+            grip=60.0 * grips,
             twist=np.zeros(count),
         ),
         *(
-            Stay(link, tip, hold.frames, hold.rim)
+            Stay(link, tip, hold.frames, hold.rim - [0, 0, 0, 0.02], 10.0)
             for hold in holds
             if strength == 1 and hold.rim.size
         ),

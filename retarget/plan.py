@@ -64,7 +64,7 @@ def _likeness(robot: Robot, human: HumanMotion, hips: Floats, upright: Floats) -
     pelvis, chest = trunk_frames(human, "hip"), trunk_frames(human, "shoulder")
     return [
         Aim(_BASE, up, pelvis[..., 2], 1.5 + 1.5 * upright),
-        Aim(_BASE, left, pelvis[..., 1], 1.5 * ones),
+        Aim(_BASE, left, pelvis[..., 1], 3.5 - 1.5 * upright),
         Aim(_WAIST, left, chest[..., 1], 1.5 * ones),
         Reach(_BASE, hips_in_base(robot), hips, np.outer(ones, [4.0, 4.0, 8.0])),
         *(

@@ -3,10 +3,10 @@
 import numpy as np
 
 from mocap2e1.human import HumanMotion
-from mocap2e1.measures.bones import bones
+from mocap2e1.measures.bones import Bone, bones
 from mocap2e1.retarget.feet import FootPlan
 from mocap2e1.retarget.model import kinematics
-from mocap2e1.retarget.vectors import blurred, dot, length, quat_path, upright_frames
+from mocap2e1.retarget.vectors import blurred, dot, length, quat_matrices, quat_path, upright_frames
 from mocap2e1.robot import JOINT_NAMES, Robot
 from mocap2e1.units import Floats, Ints
 
@@ -32,14 +32,18 @@ def hips_in_base(robot: Robot) -> Floats:
 def seed_poses(robot: Robot, human: HumanMotion, hips: Floats, feet: list[FootPlan]) -> Floats:
     """Return (T, 30) rough poses, with the hips on a (T, 3) path and the feet near their plans."""
     pelvis, chest, limbs = trunk_frames(human, "hip"), trunk_frames(human, "shoulder"), bones(robot)
+    # The E1's hips flex less than a person's: over a planted foot, its trunk must stay further back.
+    least = robot.ranges[JOINT_NAMES.index("l_leg_hip_pitch_joint"), 0]
+    excess = [(least - _leg(limbs, pelvis, hips, foot)["hip_pitch"]) * foot.stance for foot in feet]
+    half_turn = blurred(np.maximum(np.max(excess, axis=0), 0), 5.0)[:, None] / 2
+    back = quat_matrices(np.hstack([np.cos(half_turn), -np.sin(half_turn) * pelvis[..., 1]]))
+    pelvis, chest = back @ pelvis, back @ chest
     forward, leftward = dot(pelvis.mT, chest[:, None, :, 0]).T[:2]
     angles = dict.fromkeys(JOINT_NAMES, np.zeros(len(human)))
     angles["waist_yaw_joint"] = np.arctan2(leftward, forward)
     for foot in feet:
         side, mirror = foot.side, 1 if foot.side == "l" else -1
-        ankle = dot(pelvis.mT, (foot.ankle - hips)[:, None]) - [0, mirror * _HALF_HIPS, 0]
-        toes = dot(pelvis.mT, foot.rotation[:, None, :, 0])
-        leg = _leg(limbs[f"{side}_thigh"].tip, limbs[f"{side}_shin"].tip, ankle, toes)
+        leg = _leg(limbs, pelvis, hips, foot)
         angles |= {f"{side}_leg_{name}_joint": angle for name, angle in leg.items()}
         upper_arm, forearm = (
             dot(chest.mT, limbs[f"{side}_{name}"].direction(human)[:, None]) * [1, mirror, 1]
@@ -55,8 +59,12 @@ def seed_poses(robot: Robot, human: HumanMotion, hips: Floats, feet: list[FootPl
     return np.hstack([hips - pelvis @ hips_in_base(robot), quat_path(pelvis), joints])
 
 
-def _leg(thigh: Floats, shin: Floats, ankle: Floats, toes: Floats) -> dict[str, Floats]:
-    """Return a leg's angles, from its ankle's (T, 3) place and its foot's heading in hip axes."""
+def _leg(limbs: dict[str, Bone], pelvis: Floats, hips: Floats, foot: FootPlan) -> dict[str, Floats]:
+    """Return the (T,) pitch angles that bring a leg to its foot's plan, as seen from the side."""
+    thigh, shin = (limbs[f"{foot.side}_{name}"].tip for name in ("thigh", "shin"))
+    socket = [0, _HALF_HIPS if foot.side == "l" else -_HALF_HIPS, 0]
+    ankle = dot(pelvis.mT, (foot.ankle - hips)[:, None]) - socket
+    toes = dot(pelvis.mT, foot.rotation[:, None, :, 0])
     upper, lower = length(thigh), length(shin)
     bend = np.arccos(
         np.clip((dot(ankle, ankle) - upper**2 - lower**2) / (2 * upper * lower), -1, 1)

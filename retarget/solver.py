@@ -7,7 +7,7 @@ import numpy as np
 from mocap2e1.retarget.equations import Equations, stepped
 from mocap2e1.retarget.joint_terms import per_coordinate, per_joint
 from mocap2e1.retarget.terms import Term
-from mocap2e1.retarget.vectors import frames_from
+from mocap2e1.retarget.vectors import blurred, frames_from
 from mocap2e1.robot import Robot
 from mocap2e1.units import DT, Floats, Ints
 
@@ -20,7 +20,7 @@ _FIRMNESS = (0.03, 0.2, 1.0)
 _MOST_STEPS = 30
 _PATIENCE = 7  # steps, after which the hard rules harden further wherever they are still broken
 _HARDENING, _FIRMEST = 1.3, 10.0
-_SETTLED = 0.04  # rad
+_LONGEST_STEP, _SETTLED = 0.5, 0.04  # rad
 _RADIANS = per_coordinate(4.0, 2.0, per_joint(1.0, shoulder_yaw=0.5))  # what a unit step is worth
 _DAMPING, _DAMPING_GROWTH, _FROZEN = 0.4, 1.15, 1e5
 _BEND_DAMPING = 6.0  # times the damping, on a step's second difference: this keeps steps smooth
@@ -54,7 +54,7 @@ def _settle(
         equations.add_stencil((1,), np.where(free, damping, _FROZEN)[:, None] * _RADIANS, 0.0)
         bends = _BEND_DAMPING * damping * (equations.linked[1:] & equations.linked[:-1])
         equations.add_stencil((1, -2, 1), bends[:, None] * _RADIANS, 0.0)
-        steps = equations.solve()
+        steps = _shortened(equations.solve())
         qpos[frames] = stepped(qpos[frames], steps)
         if count >= len(_FIRMNESS) - 1:
             moving[rows] = free & (
@@ -62,6 +62,12 @@ def _settle(
             )
             if not moving.any():
                 return
+
+
+def _shortened(steps: Floats) -> Floats:
+    """Scale down the steps that go further than their linearisation holds, smoothly in time."""
+    excess = np.maximum(np.abs(steps * _RADIANS).max(axis=1) / _LONGEST_STEP - 1, 0)
+    return steps / (1 + 1.5 * blurred(np.pad(excess, 1), 3.0)[1:-1, None])
 
 
 def _firmness(count: int) -> float:

@@ -15,9 +15,10 @@ from mocap2e1.units import Floats
 
 _SLACK = 0.02  # m by which a place may be missed before its pull stops growing
 _REST_SLACK, _GRIP_SLACK = 0.004, 0.002  # the same for a height, and for the slip in one frame
-_SLIP, _HOVER = 0.0012, 0.008  # m, beyond which a firm rest is not yet good enough
-_FIRM = 100.0  # a weight from which a rest is firm
-_RIM_CUSHION, _RIM_FORCE = 0.03, 30.0
+_OUT_OF_REACH = 0.04  # m above its plane, beyond which a limb that is not firm stops trying
+_SLIP = 0.0012  # m in one frame, beyond which a firm rest is broken
+_LEVEL = 0.003  # m of tilt over which a box's lowest point moves from its middle to its edge
+_RIM_CUSHION = 0.03  # m
 
 
 class Term(Protocol):
@@ -62,31 +63,39 @@ class Reaches:
 
 class Rests:
     def __init__(self, rests: Sequence[Rest]) -> None:
-        links, point, half_size, plane, *weights = _stacked(rests, paths=(1, 3, 4, 5, 6))
-        self._links, self._half_size, self._paths = links, half_size, (point, plane, *weights)
+        links, centre, half_size, firm, *self._paths = _stacked(rests, paths=(4, 5, 6, 7))
+        self._links, self._centre, self._half_size, self._firm = links, centre, half_size, firm
 
     def add_to(self, equations: Equations, firmness: float) -> None:
         frames, kinematics = equations.frames, equations.kinematics
-        used = np.flatnonzero(self._paths[2][frames].any(axis=0))
-        point, plane, weight, grip, twist = (path[frames[:, None], used] for path in self._paths)
-        links, normal = self._links[used], plane[..., :3]
-        origin, rotation = kinematics.origin(links), kinematics.rotation(links)
-        point -= self._half_size[used] * np.tanh(dot(rotation.mT, normal[:, :, None]) / 0.1)
-        here = origin + dot(rotation, point[:, :, None])
+        used = np.flatnonzero(self._paths[1][frames].any(axis=0))
+        plane, weight, grip, twist = (path[frames[:, None], used] for path in self._paths)
+        links, half_size, firm = self._links[used], self._half_size[used], self._firm[used]
+        origin, rotation, normal = (
+            kinematics.origin(links),
+            kinematics.rotation(links),
+            plane[..., :3],
+        )
+        rise = half_size * dot(rotation.mT, normal[:, :, None])
+        lowest = self._centre[used] - half_size * np.tanh(rise / _LEVEL)
+        here = origin + dot(rotation, lowest[:, :, None])
 
-        height = dot(here, normal) + plane[..., 3]
-        equations.unmet |= ((height > _HOVER) & (weight > _FIRM)).any(axis=1)
-        weight *= firmness * yielding(height, _REST_SLACK / min(firmness, 1) ** 2)
+        height, early = dot(here, normal) + plane[..., 3], min(firmness, 1)
+        gives_up = np.where(firm, 1, yielding(height, _OUT_OF_REACH / early))
+        weight *= early * yielding(height, _REST_SLACK / early**2) * gives_up
         wrenches = pushing(here, weight[..., None] * normal)
         equations.add(equations.jacobians(links, wrenches), weight * height)
 
-        here, after = here[:-1], origin[1:] + dot(rotation[1:], point[:-1, :, None])
-        linked, along = equations.linked[:, None], square_to(normal[:-1])
-        slip, grip = dot(along, (after - here)[:, :, None]), grip[:-1] * linked
-        equations.unmet[:-1] |= ((length(slip) > _SLIP) & (grip > 2 * _FIRM)).any(axis=1)
-        grip *= firmness * yielding(length(slip), _GRIP_SLACK / min(firmness, 1) ** 2)
+        here, after = here[:-1], origin[1:] + dot(rotation[1:], lowest[:-1, :, None])
+        along = square_to(normal[:-1])
+        slip = dot(along, (after - here)[:, :, None])
+        hardness = equations.linked[:, None] * np.where(firm, min(firmness, firmness**0.5), early)
+        grip, twist = grip[:-1] * hardness * gives_up[:-1] ** 2, twist[:-1] * hardness
+        planted = firm * equations.linked[:, None] * weight[:-1] * weight[1:] > 0
+        equations.unmet[:-1] |= (planted & (length(slip) > _SLIP)).any(axis=1)
+        grip *= yielding(length(slip), _GRIP_SLACK / early**2)
         along *= grip[..., None, None]
-        about = ((twist[:-1] * linked)[..., None] * normal[:-1])[:, :, None]
+        about = (twist[..., None] * normal[:-1])[:, :, None]
         turn = cross(rotation[:-1].mT, rotation[1:].mT).sum(axis=2, keepdims=True) / 2
 
         def jacobians(spot: Floats, rows: slice) -> Floats:
@@ -103,20 +112,22 @@ class Stays:
 
     def add_to(self, equations: Equations, firmness: float) -> None:
         found = []
-        for link, point, frames, rim in self.stays:
+        for link, point, frames, rim, force in self.stays:
             first, stop = np.searchsorted(equations.frames, (frames.start, frames.stop))
             if first < stop:
                 spots = equations.kinematics.path(link, point, slice(first, stop))
                 spare = -(spots @ rim[:, :3].T + rim[:, 3])
                 rows, sides = np.nonzero(spare < 2 * _RIM_CUSHION)
-                links = np.full(len(rows), link)
-                found.append((first + rows, links, spots[rows], rim[sides, :3], spare[rows, sides]))
+                spare = spare[rows, sides]
+                weight, error = cushion(spare, _RIM_CUSHION, force * min(firmness, 1))
+                weight *= yielding(np.minimum(spare, 0), _SLACK)
+                pushes = -weight[:, None] * rim[sides, :3]
+                found.append(
+                    (first + rows, np.full(len(rows), link), spots[rows], pushes, weight * error)
+                )
         if found:
-            rows, links, spots, outward, spare = map(np.concatenate, zip(*found, strict=True))
-            weight, error = cushion(spare, _RIM_CUSHION, _RIM_FORCE * firmness)
-            equations.add_gaps(
-                rows, links, pushing(spots, -weight[:, None] * outward), weight * error
-            )
+            rows, links, spots, pushes, errors = map(np.concatenate, zip(*found, strict=True))
+            equations.add_gaps(rows, links, pushing(spots, pushes), errors)
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,11 +24,12 @@ class Reach(NamedTuple):
 
 
 class Rest(NamedTuple):
-    """Hold a point of a link on a plane, and keep it from slipping."""
+    """Hold the lowest point of a box on a plane, and keep it from slipping."""
 
     link: int
-    point: Floats  # (T, 3), in the link's frame
-    half_size: Floats  # (3,): the point grows into this box, of which the lowest corner counts
+    centre: Floats  # (3,), in the link's frame
+    half_size: Floats  # (3,)
+    firm: bool  # whether this is a hard rule; if not, a plane that is out of reach is given up
     plane: Floats  # (T, 4)
     weight: Floats  # (T,): zero while the link is free
     grip: Floats  # (T,): the weight of slipping from each frame to the next
@@ -42,6 +43,7 @@ class Stay(NamedTuple):
     point: Floats  # (3,), in the link's frame
     frames: slice
     rim: Floats  # (P, 4), as in `Hold`
+    force: float  # with which the rim pushes back
 
 
 Wish = Aim | Reach | Rest | Stay
