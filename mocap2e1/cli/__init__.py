@@ -81,7 +81,7 @@ def _call(name: str, module: ModuleType, arguments: list[str]) -> int | None:
         name, function = f"{name} {verb}", verbs[verb]
     else:
         function = module.run
-    style = (tyro.conf.FlagCreatePairsOff, tyro.conf.OmitArgPrefixes, tyro.conf.DisallowNone)
+    style = (tyro.conf.OmitArgPrefixes, tyro.conf.DisallowNone)
     return tyro.cli(function, prog=f"mocap2e1 {name}", args=arguments, config=style)
 
 

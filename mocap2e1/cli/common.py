@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 Output = Annotated[Path, tyro.conf.arg(aliases=["-o"])]
 """The type of a parameter named `output`, which makes it `-o` too."""
 
+Flag = Annotated[bool, tyro.conf.FlagCreatePairsOff]
+"""The type of an option that is off unless it is given, and so needs no `--no-` twin."""
+
 
 def one_or_more(word: str, kind: Callable[[str], object]) -> object:
     """Return the annotation for a list parameter that may not be left empty."""

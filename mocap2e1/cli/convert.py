@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from mocap2e1.cli.common import Output, one_or_more
+from mocap2e1.cli.common import Flag, Output, one_or_more
 from mocap2e1.cli.pipeline import ConvertOptions, convert
 from mocap2e1.cli.reporting import Reporter
 
@@ -13,7 +13,7 @@ def run(
     /,
     *,
     output: Output,
-    json: bool = False,
+    json: Flag = False,
     conversion: ConvertOptions,
 ) -> int:
     """Read clips, retarget them to the E1, make them physical, and file them in a library.
@@ -21,7 +21,7 @@ def run(
     Converting again skips finished work. A clip that fails is reported, and the rest go on.
 
     Args:
-        clips: Mocap files, or folders of them.
+        clips: Mocap files, other tools' motions of the E1, or folders of them.
         output: The library. It is made if it does not exist.
         json: Print the outcomes as one JSON list.
     """

@@ -4,50 +4,40 @@ from pathlib import Path
 from typing import Any
 
 from mocap2e1.cli import listing
-from mocap2e1.cli.common import print_json, print_table
-from mocap2e1.cli.pipeline import ConvertOptions
-from mocap2e1.cli.pipeline.retargeting import read_stretches
+from mocap2e1.cli.common import Flag, print_json, print_table
+from mocap2e1.cli.pipeline import ClipOptions, describe_file
 from mocap2e1.errors import FileError
+from mocap2e1.exchange.formats import MUJOCO_MOTION
 from mocap2e1.library import Library, is_library, locate
-from mocap2e1.mocap import ReadOptions
-from mocap2e1.terrain.classes import largest_step
 
 
 def run(
-    path: Path,
-    /,
-    *,
-    json: bool = False,
-    report: Path | None = None,
-    terrain: Path | None = None,
-    reading: ReadOptions,
+    path: Path, /, *, json: Flag = False, report: Path | None = None, clip: ClipOptions
 ) -> None:
     """Show what a clip, a library, an entry or a run holds.
 
     Args:
-        path: A mocap file, LIBRARY, LIBRARY/NAME, or a training run.
+        path: A mocap file, another tool's motion, LIBRARY, LIBRARY/NAME, or a training run.
         json: Print one JSON object.
         report: For a library, also write one self-contained HTML page to this file.
-        terrain: For a clip, a mesh of its obstacles.
     """
     if report is not None:
         from mocap2e1.viz import write_report
 
         write_report(Library.open(path), report)
-    if is_library(path) and not json:
+    if json:
+        print_json(describe(path, clip))
+    elif is_library(path):
         summaries = Library.open(path).summaries()
         listing.print_entries(summaries, summaries)
         listing.print_coverage(summaries)
-        return
-    description = describe(path, ConvertOptions(terrain=terrain, reading=reading))
-    if json:
-        print_json(description)
     else:
-        _print_fields(description)
+        _print_fields(describe(path, clip))
 
 
-def describe(path: Path, options: ConvertOptions | None = None) -> dict[str, Any]:
-    """Return what `inspect --json` prints. Its `kind` is library, entry, run or clip."""
+def describe(path: Path | str, options: ClipOptions | None = None) -> dict[str, Any]:
+    """Return what `inspect --json` prints. Its `kind` is library, entry, run, clip or motion."""
+    path = Path(path)
     if located := locate(path):
         library, names = located
         if is_library(path):
@@ -55,36 +45,15 @@ def describe(path: Path, options: ConvertOptions | None = None) -> dict[str, Any
         if damage := library.check(*names):
             raise FileError(path, damage[0].cause, "Convert its clip again, or remove it")
         return {"kind": "entry"} | listing.describe_entry(library.summary(names[0]))
+    if (path / MUJOCO_MOTION).is_file():
+        path /= MUJOCO_MOTION
     if path.is_dir():
         from mocap2e1.train import describe_run, is_run
 
         if not is_run(path):
             raise FileError(path, "this folder is neither a library, an entry nor a training run")
         return {"kind": "run"} | describe_run(path)
-    return _describe_clip(path, options or ConvertOptions())
-
-
-def _describe_clip(path: Path, options: ConvertOptions) -> dict[str, Any]:
-    clip, stretches = read_stretches(path, options)
-    return {
-        "kind": "clip",
-        "path": str(path),
-        "start": round(clip.start, 3),
-        "duration": round(clip.motion.duration, 3),
-        "frames": len(clip.motion),
-        "decisions": clip.decisions,
-        "stretches": [
-            {
-                "start": round(clip.start + stretch.start, 2),
-                "end": round(clip.start + stretch.end, 2),
-                "solids": len(stretch.terrain.solids),
-                "largest_step": round(
-                    largest_step(stretch.terrain, stretch.human.joint("pelvis")), 2
-                ),
-            }
-            for stretch in stretches
-        ],
-    }
+    return describe_file(path, options or ClipOptions())
 
 
 def _print_fields(fields: dict[str, Any], indent: str = "") -> None:

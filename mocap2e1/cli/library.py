@@ -6,7 +6,15 @@ from typing import Annotated, Literal
 import tyro
 
 from mocap2e1.cli import listing
-from mocap2e1.cli.common import Output, one_or_more, print_json, print_table, progress_bars, say
+from mocap2e1.cli.common import (
+    Flag,
+    Output,
+    one_or_more,
+    print_json,
+    print_table,
+    progress_bars,
+    say,
+)
 from mocap2e1.errors import UserError
 from mocap2e1.library import Curation, Library, Status, Summary
 from mocap2e1.terrain import TerrainClass
@@ -25,7 +33,7 @@ def list_entries(
     terrain_class: Annotated[TerrainClass | None, tyro.conf.arg(name="class")] = None,
     status: Status | None = None,
     tag: str | None = None,
-    json: bool = False,
+    json: Flag = False,
 ) -> None:
     """Show the entries, the coverage by class and height, and the gaps.
 
@@ -55,7 +63,7 @@ def check(library: LibraryPath, /, *, replay: bool = True) -> int:
     """Verify every file against its digest, and replay every refined motion in MuJoCo.
 
     Args:
-        replay: Verify the files alone.
+        replay: Replay the motions too, not only verify the files.
     """
     opened = Library.open(library)
     names = opened.names()
@@ -67,7 +75,7 @@ def check(library: LibraryPath, /, *, replay: bool = True) -> int:
     return 1 if faults else 0
 
 
-def tag(library: LibraryPath, name: Name, tags: Tags, /, *, remove: bool = False) -> None:
+def tag(library: LibraryPath, name: Name, tags: Tags, /, *, remove: Flag = False) -> None:
     """Add tags to an entry, or remove them.
 
     Args:
@@ -183,7 +191,7 @@ def undo(library: LibraryPath, /) -> None:
 
 
 def tidy(library: LibraryPath, /) -> None:
-    """Free the space of removed and trimmed motions. After it, nothing can be undone."""
+    """Free the space of removed motions and unfinished work. Then nothing can be undone."""
     Library.open(library).clear_history()
 
 

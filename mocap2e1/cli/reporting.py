@@ -40,6 +40,9 @@ class Reporter(Observer):
             self._logged = time.monotonic()
         self._task = task
 
+    def remark(self, text: str) -> None:
+        say(f"note: {text}")
+
     def outcome(self, outcome: Outcome) -> None:
         if outcome.status == "error":
             say(f"error: {outcome.message}")

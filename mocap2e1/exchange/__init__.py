@@ -1,17 +1,23 @@
-"""Motions in the layouts of other tools."""
+"""Motions in the layouts of other tools, out and in.
 
-from pathlib import Path
-from typing import Literal
+The readers and writers are imported on first use, since most commands need only the names.
+"""
 
-from mocap2e1.library import Entry
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-Format = Literal["mujoco"]
+from mocap2e1.exchange.formats import FORMATS, Format, is_robot_motion
+
+if TYPE_CHECKING:
+    from mocap2e1.exchange.reading import Imported, read_motion
+    from mocap2e1.exchange.writing import export_entry
+
+__all__ = ["FORMATS", "Format", "Imported", "export_entry", "is_robot_motion", "read_motion"]
+
+_HOMES = {"Imported": "reading", "read_motion": "reading", "export_entry": "writing"}
 
 
-def export_entry(entry: Entry, format: Format, output: Path, *, retargeted: bool = False) -> Path:
-    """Write an entry's best motion into the folder `output/NAME`, and return that folder."""
-    from mocap2e1.exchange.mujoco import write_mujoco
-
-    motion = entry.retargeted if retargeted else entry.motion
-    write_mujoco(output / entry.name, entry.robot, entry.terrain, motion)
-    return output / entry.name
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -12,6 +12,9 @@ import numpy as np
 from mocap2e1.errors import FileError
 from mocap2e1.units import Floats
 
+MAX_BYTES = 1_000_000_000
+"""The most that a file may hold, once unpacked: over an hour of the widest format."""
+
 
 def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
     buffer = io.BytesIO()
@@ -22,7 +25,9 @@ def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
 def read_npz(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            return dict(archive)
+            if sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES:
+                raise FileError(path, f"it unpacks to more than {MAX_BYTES // 10**6} MB")
+            return {key: np.asarray(array) for key, array in archive.items()}
     except OSError as error:
         raise FileError(path, f"cannot be read: {error.strerror or error}") from error
     except (BadZipFile, EOFError, MemoryError, ValueError, zlib.error) as error:
@@ -44,3 +49,10 @@ def numbers(path: Path, arrays: Mapping[str, Any], key: str, *shape: int | None)
     if not np.isfinite(array).all():
         raise FileError(path, f"{key!r} holds NaN or infinite values")
     return array
+
+
+def rate(path: Path, arrays: Mapping[str, Any]) -> float | None:
+    """Return the file's `fps`, be it a number or an array of one. None if it has none."""
+    if arrays.get("fps") is None:
+        return None
+    return float(numbers(path, {"fps": np.ravel(arrays["fps"])}, "fps", 1)[0])

@@ -8,14 +8,13 @@ import numpy as np
 
 from mocap2e1.errors import FileError
 from mocap2e1.exchange.arrays import npz_bytes, numbers, read_npz
+from mocap2e1.exchange.formats import MUJOCO_MOTION, MUJOCO_SCENE, MUJOCO_WORLD
 from mocap2e1.library import write_folder
 from mocap2e1.motion import Motion, Rollout
 from mocap2e1.robot import Robot
 from mocap2e1.scene import scene_xml
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.units import FPS, Floats
-
-SCENE, MOTION, WORLD = "scene.xml", "motion.npz", "world.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,24 +43,26 @@ def write_mujoco(folder: Path, robot: Robot, terrain: Terrain, motion: Motion) -
 def mujoco_files(robot: Robot, terrain: Terrain, motion: Motion) -> dict[str, bytes]:
     world = _World(1, robot, [solid.vertices.tolist() for solid in terrain.solids])
     return {
-        SCENE: scene_xml(robot, terrain).encode(),
-        WORLD: msgspec.json.encode(world),
-        MOTION: npz_bytes({"fps": FPS, **motion.arrays()}),
+        MUJOCO_SCENE: scene_xml(robot, terrain).encode(),
+        MUJOCO_WORLD: msgspec.json.encode(world),
+        MUJOCO_MOTION: npz_bytes({"fps": FPS, **motion.arrays()}),
     }
 
 
 def is_mujoco(folder: Path) -> bool:
-    return (folder / SCENE).is_file() and (folder / MOTION).is_file()
+    return (folder / MUJOCO_SCENE).is_file() and (folder / MUJOCO_MOTION).is_file()
 
 
 def read_mujoco(folder: Path) -> Recording:
     """Read back what `write_mujoco` wrote."""
     try:
-        world = msgspec.json.decode((folder / WORLD).read_bytes(), type=_World)
+        world = msgspec.json.decode((folder / MUJOCO_WORLD).read_bytes(), type=_World)
     except (OSError, msgspec.DecodeError) as error:
-        raise FileError(folder / WORLD, f"cannot be read ({error})", "Export it again") from error
-    arrays = read_npz(folder / MOTION)
-    motion = Motion(numbers(folder / MOTION, arrays, "qpos", None, 30))
+        raise FileError(
+            folder / MUJOCO_WORLD, f"cannot be read ({error})", "Export it again"
+        ) from error
+    arrays = read_npz(folder / MUJOCO_MOTION)
+    motion = Motion(numbers(folder / MUJOCO_MOTION, arrays, "qpos", None, 30))
     if all(field.name in arrays for field in fields(Rollout)):
         labels: dict[str, Floats] = {field.name: arrays[field.name] for field in fields(Rollout)}
         motion = Rollout(**labels)

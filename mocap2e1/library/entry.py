@@ -57,6 +57,7 @@ class Entry:
     contacts: Contacts | None = None  # the human's
     refined: Rollout | None = None  # always physical
     failure: Failure | None = None  # set if refinement was tried and failed
+    tracker: str | None = None  # what refined it, as `Library.add_tracker` named it
     measures: dict[str, float] = field(default_factory=dict)
     class_override: TerrainClass | None = None
     tags: tuple[str, ...] = ()

@@ -10,10 +10,11 @@ from pathlib import Path
 import msgspec
 
 from mocap2e1.errors import FileError
+from mocap2e1.library import trackers
 from mocap2e1.library.files import PARTIAL_PREFIX, delete
 
-STARTER = Path(__file__).resolve().parents[1] / "data" / "starter"
-MARKER, LOCK = "library.json", ".lock"
+STARTER = Path(__file__).resolve().parents[1] / "starter"
+MARKER, LOCK, WORK = "library.json", ".lock", ".work"
 
 _MAX_NAME_BYTES = 200  # file systems allow 255, and a suffix may follow
 
@@ -71,7 +72,8 @@ def check_marker(folder: Path) -> None:
 def safe_name(name: str) -> str:
     """Return `name` as a folder can bear it: no slash, control character or leading dot."""
     name = re.sub(r"[/\\\x00-\x1f\x7f-\x9f\ud800-\udfff]", "_", name)
-    return name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore").lstrip(". -").rstrip() or "clip"
+    name = name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore").lstrip(". -").rstrip()
+    return f"{name}_" if name.lower() in ("", MARKER, trackers.FOLDER) else name
 
 
 @contextmanager

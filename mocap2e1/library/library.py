@@ -9,10 +9,11 @@ from typing import TypedDict, Unpack
 from mocap2e1.errors import FileError
 from mocap2e1.library import folder, storage
 from mocap2e1.library.entry import Entry, Verdict
-from mocap2e1.library.files import require_writable, write_atomically, write_folder
+from mocap2e1.library.files import delete, require_writable, write_atomically, write_folder
 from mocap2e1.library.filing import file_entry
 from mocap2e1.library.history import History
-from mocap2e1.library.summary import Damaged, Summary
+from mocap2e1.library.summary import Damaged, Summary, readable
+from mocap2e1.library.trackers import Trackers
 from mocap2e1.terrain import TerrainClass
 
 
@@ -95,11 +96,28 @@ class Library:
         with self._writing():
             return file_entry(self.path, summary, arrays)
 
+    def add_tracker(self, content: bytes) -> str:
+        """Keep a tracker's weights, and return the name that `Entry.tracker` should hold."""
+        self._establish({})
+        with self._writing():
+            return self._trackers.add(content)
+
+    def tracker_path(self, tracker: str) -> Path:
+        return self._trackers.path(tracker)
+
+    def work_path(self, name: str) -> Path:
+        """Return a place for a file of unfinished work, from which it can be resumed."""
+        self._refuse_if_shipped()
+        (self.path / folder.WORK).mkdir(exist_ok=True)
+        return self.path / folder.WORK / folder.safe_name(name)
+
     def merge(self, other: "Library") -> tuple[dict[str, str], list[Damaged]]:
         """Add another library's entries. Return their names there and here, and those left out."""
         names, damaged = {}, other.check()
         for name in sorted(set(other.names()) - {item.name for item in damaged}):
             entry = other.load(name)
+            if entry.tracker:
+                self.add_tracker(other._trackers.read(entry.tracker))
             names[name] = self.add(entry)
             self.tag(names[name], add=entry.tags)
         return names, damaged
@@ -161,9 +179,17 @@ class Library:
             return self._history.descriptions()
 
     def clear_history(self) -> None:
-        """Free the space that removed and trimmed motions still take."""
+        """Free the space of removed and trimmed motions, unused trackers and unfinished work."""
         with self._writing():
             self._history.clear()
+            delete(self.path / folder.WORK)
+            summaries = [self._examine(name, thorough=False) for name in self.names()]
+            if summaries == readable(summaries):  # else a damaged entry may need any of them
+                self._trackers.keep_only({summary.tracker for summary in readable(summaries)})
+
+    @property
+    def _trackers(self) -> Trackers:
+        return Trackers(self.path)
 
     @property
     def _history(self) -> History:
@@ -181,6 +207,8 @@ class Library:
         try:
             summary = storage.read_summary(self.path / name)
             verify(self.path / name, summary.arrays)
+            if thorough and summary.tracker:
+                self._trackers.read(summary.tracker)
         except FileError as error:
             return Damaged(name, error.cause)
         return summary

@@ -28,7 +28,9 @@ from mocap2e1.terrain import Solid, Terrain
 RECORD = "entry.json"
 ARRAY_FILES = "motion-*.npz"
 
-_EXACT = ("qpos", "qvel", "ctrl")  # a replay needs every bit of these; labels are stored as float32
+_RECORDED = {"qpos": "f8", "qvel": "f8", "ctrl": "f8", "torque": "f4", "contact_force": "f4"}
+"""What is stored of a rollout. Contacts are abrupt, so a replay needs every bit of a state."""
+
 _SHARED_FIELDS = {f.name for f in fields(Entry)} & {f.name for f in fields(Summary)} - {"refined"}
 _DECODER = msgspec.json.Decoder(Summary)
 
@@ -104,15 +106,16 @@ def read_entry(folder: Path) -> Entry:
         arrays = {key: file[key] for key in file}
     arrays |= {key: a.astype(np.float64) for key, a in arrays.items() if a.dtype == np.float32}
     corners = np.split(arrays["terrain_vertices"], np.cumsum(arrays["terrain_counts"]))[:-1]
-    rollout = {f.name: arrays[f"refined_{f.name}"] for f in fields(Rollout) if summary.refined}
+    robot = msgspec.json.decode(arrays["robot"].tobytes(), type=Robot)
+    terrain = Terrain(tuple(map(Solid, corners)))
     return Entry(
         **{name: getattr(summary, name) for name in _SHARED_FIELDS},
-        robot=msgspec.json.decode(arrays["robot"].tobytes(), type=Robot),
-        terrain=Terrain(tuple(map(Solid, corners))),
+        robot=robot,
+        terrain=terrain,
         retargeted=Motion(arrays["retargeted_qpos"]),
         human=HumanMotion(arrays["human"]) if "human" in arrays else None,
         contacts=Contacts(arrays["contacts"]) if "contacts" in arrays else None,
-        refined=Rollout(**rollout) if rollout else None,
+        refined=_rollout(robot, terrain, arrays) if summary.refined else None,
     )
 
 
@@ -130,6 +133,12 @@ def sweep(folder: Path, keep: ArrayFile) -> None:
             delete(path)
 
 
+def _rollout(robot: Robot, terrain: Terrain, arrays: dict[str, Any]) -> Rollout:
+    from mocap2e1.labels import labelled  # brings in Numba, which listing a library does not need
+
+    return labelled(robot, terrain, **{name: arrays[f"refined_{name}"] for name in _RECORDED})
+
+
 def _arrays(entry: Entry) -> dict[str, Any]:
     per_frame: dict[str, Any] = {"retargeted_qpos": np.asarray(entry.retargeted.qpos, np.float64)}
     if entry.human is not None:
@@ -137,8 +146,8 @@ def _arrays(entry: Entry) -> dict[str, Any]:
     if entry.contacts is not None:
         per_frame["contacts"] = entry.contacts.touching
     if entry.refined is not None:
-        for name, array in entry.refined.arrays().items():
-            per_frame[f"refined_{name}"] = array.astype("f8" if name in _EXACT else "f4")
+        for name, precision in _RECORDED.items():
+            per_frame[f"refined_{name}"] = getattr(entry.refined, name).astype(precision)
     solids = entry.terrain.solids
     return per_frame | {
         "robot": np.frombuffer(msgspec.json.encode(entry.robot), np.uint8),

@@ -43,6 +43,7 @@ class Summary:
     identity: str  # a digest of the robot, the terrain and the retargeted motion
     signature: tuple[float, ...]  # close for motions that look alike
     arrays: ArrayFile
+    tracker: str | None = None
 
     @property
     def status(self) -> Literal["refined", "unrefined"]:

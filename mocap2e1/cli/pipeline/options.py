@@ -29,8 +29,8 @@ class Budget:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ConvertOptions:
-    """How clips become entries."""
+class ClipOptions:
+    """Which part of a file to take, and on what ground."""
 
     start: float | None = None
     """Convert one stretch, from this time in the file, in seconds. By default a take is split."""
@@ -38,6 +38,18 @@ class ConvertOptions:
     """The end of that stretch."""
     terrain: Path | None = None
     """A mesh of the obstacles, in the clip's coordinates. By default the motion reveals them."""
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+    def __post_init__(self) -> None:
+        _require_positive(end=self.end)
+        if self.start is not None and not 0 <= self.start < (self.end or math.inf):
+            raise UserError(f"--start must be 0 or more and before --end, not {self.start:g}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvertOptions(ClipOptions):
+    """How clips become entries."""
+
     obstacle_height: float | None = None
     """Re-fit the motion to an obstacle of this height, in the robot's metres."""
     obstacle_depth: float | None = None
@@ -47,7 +59,7 @@ class ConvertOptions:
     urdf: Path | None = None
     """The vendor's URDF, in place of the built-in robot's frames, inertias and look."""
     refine: bool = True
-    """Skip refinement, and file the kinematic motion. Converting again refines it."""
+    """Make the motions physical. Without it they are filed as kinematic, to be refined later."""
     name: str | None = None
     """The entry's name. By default it is the clip's."""
     terrain_class: Annotated[TerrainClass | None, tyro.conf.arg(name="class")] = None
@@ -58,18 +70,14 @@ class ConvertOptions:
     """Whom to credit for the clips. It stays with the entries."""
     jobs: int | None = None
     """How many clips to read and retarget at once. By default, one per core."""
+    ray: Annotated[str | None, tyro.conf.arg(metavar="ADDRESS")] = None
+    """Spread the clips over the Ray cluster at this address. Its machines need the same files."""
     budget: Budget = field(default_factory=Budget)
-    reading: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:
-        _require_positive(
-            end=self.end,
-            obstacle_height=self.obstacle_height,
-            obstacle_depth=self.obstacle_depth,
-            jobs=self.jobs,
-        )
-        if self.start is not None and not 0 <= self.start < (self.end or math.inf):
-            raise UserError(f"--start must be 0 or more and before --end, not {self.start:g}.")
+        super().__post_init__()
+        sizes = {"obstacle_height": self.obstacle_height, "obstacle_depth": self.obstacle_depth}
+        _require_positive(**sizes, jobs=self.jobs)
 
     @property
     def refits(self) -> bool:
@@ -86,7 +94,9 @@ class ConvertOptions:
         """Return the options that were given and that shape the retargeted motion."""
         own = ("start", "end", "terrain", "obstacle_height", "obstacle_depth", "limits", "urdf")
         defaults = vars(ReadOptions())
-        reading = {key: value for key, value in vars(self.reading).items() if value != defaults[key]}
+        reading = {
+            key: value for key, value in vars(self.reading).items() if value != defaults[key]
+        }
         return {key: value for key in own if (value := getattr(self, key)) is not None} | reading
 
 

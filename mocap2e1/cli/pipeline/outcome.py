@@ -26,7 +26,9 @@ class Outcome:
     @classmethod
     def of_entry(cls, summary: Summary, *, skipped: bool) -> "Outcome":
         """Return the outcome of a motion that was to be refined."""
-        status: Literal["refined", "not physical"] = "refined" if summary.refined else "not physical"
+        status: Literal["refined", "not physical"] = (
+            "refined" if summary.refined else "not physical"
+        )
         return cls(summary.source.name, status, summary.name, str(summary.failure or ""), skipped)
 
     @classmethod
@@ -49,6 +51,9 @@ class Observer:
 
     def progress(self, task: str, fraction: float, text: str) -> None:
         """`task` has come this far, from 0 to 1. Only one task runs at a time."""
+
+    def remark(self, text: str) -> None:
+        """Something had to be assumed, which the user should know."""
 
     def outcome(self, outcome: Outcome) -> None:
         """Nothing more will happen to this motion."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from mocap2e1.cli.pipeline.options import ConvertOptions
 from mocap2e1.cli.pipeline.outcome import Outcome
 from mocap2e1.errors import FileError, UserError
+from mocap2e1.exchange.formats import MUJOCO_MOTION, is_robot_motion, terrain_beside
 from mocap2e1.library.storage import is_entry
 from mocap2e1.mocap import CLIP_SUFFIXES
 
@@ -53,7 +54,12 @@ def plan(paths: Iterable[Path], options: ConvertOptions) -> tuple[list[Job], lis
     for clip, name in zip(clips.values(), _names(list(clips)), strict=True):
         try:
             sha256 = _digest(clip)
-            parts = [sha256, ascii(options.name or clip.name), *map(digest, _companions(clip)), *recipe]
+            parts = [
+                sha256,
+                ascii(options.name or clip.name),
+                *map(digest, _companions(clip)),
+                *recipe,
+            ]
         except FileError as error:
             errors.append(Outcome.of_error(clip, error))
             continue
@@ -67,12 +73,16 @@ def _clips_in(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(n for n in folders if n[0] != "." and not is_entry(Path(parent, n)))
         for name in sorted(files):
-            if not name.startswith(".") and name.lower().endswith(CLIP_SUFFIXES):
-                yield Path(parent, name)
+            path = Path(parent, name)
+            if name[0] != "." and (path.suffix.lower() in CLIP_SUFFIXES or is_robot_motion(path)):
+                yield path
 
 
 def _names(clips: list[Path]) -> list[str]:
     """Name clips by their stem, with their folder or their format where stems are shared."""
+    clips = [  # a `mujoco` export goes by its folder's name
+        Path(f"{clip.parent}.mujoco") if clip.name == MUJOCO_MOTION else clip for clip in clips
+    ]
     places = Counter((clip.parent, clip.stem) for clip in clips)
     stems = Counter(stem for _, stem in places)
     return [
@@ -84,6 +94,8 @@ def _names(clips: list[Path]) -> list[str]:
 
 
 def _companions(clip: Path) -> list[Path]:
+    if terrain := terrain_beside(clip):
+        return [terrain]
     if not (suffix := _COMPANIONS.get(clip.suffix.lower())):
         return []
     beside = sorted(path for path in clip.parent.iterdir() if path.suffix.lower() == suffix)
@@ -94,7 +106,9 @@ def _digest(path: Path) -> str:
     if path.is_dir():
         return str(path.resolve())
     if not path.is_file():
-        raise FileError(path, "this is not a plain file" if path.exists() else "there is no such file")
+        raise FileError(
+            path, "this is not a plain file" if path.exists() else "there is no such file"
+        )
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,66 +1,111 @@
-"""Running the jobs: in this process if there is little to do, else in one process per core."""
+"""Running the jobs: in this process if there is little to do, else in a pool of workers."""
 
 import signal
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from typing import Any
+from contextlib import closing
+from typing import Any, Protocol
 
 from mocap2e1.cli.pipeline.outcome import Outcome
 from mocap2e1.cli.pipeline.planning import Job
 from mocap2e1.errors import FileError
 from mocap2e1.library import Entry
 
-Results = list[Entry | Outcome]
+Results = Sequence[Entry | Outcome | bytes]
+"""What a job gave: entries, errors, and the weights of any trackers that its entries name."""
+
+Work = Callable[[Job], Results]
 
 SMALL_BATCH = 4_000_000
 """Bytes of clips that take less time to convert than worker processes take to start."""
 
+_NATIVE_READERS = (".fbx", ".c3d")  # on a damaged file, these can take their process down
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 _IDLE_SECONDS = 20  # after which a worker leaves, as it must when its parent was killed
 
 
-def run_jobs(
-    work: Callable[[Job], Results], jobs: list[Job], workers: int | None = None
+class Pool(Protocol):
+    """Workers, on this machine or on many."""
+
+    size: int  # how many jobs it runs at once
+
+    def submit(self, work: Work, job: Job) -> Future[Results]: ...
+
+    def collect(self, future: Future[Results]) -> Results | None:
+        """Return a finished job's results, or None if its worker died."""
+
+    def close(self) -> None:
+        """Stop whatever still runs."""
+
+
+def run_locally(
+    work: Work, jobs: list[Job], workers: int | None = None
 ) -> Generator[tuple[Job, Results]]:
-    """Yield each job with its results, as they finish. Closing the iterator stops the workers."""
-    if workers == 1 or len(jobs) < 2 or (not workers and sum(j.size for j in jobs) < SMALL_BATCH):
+    """Yield each job with its results. By default a large batch gets a worker for each core."""
+    small = len(jobs) == 1 or (workers is None and sum(job.size for job in jobs) < SMALL_BATCH)
+    risky = any(job.clip.suffix.lower() in _NATIVE_READERS for job in jobs)
+    if (small or workers == 1) and not risky:
         yield from ((job, work(job)) for job in jobs)
-        return
-    import loky
+    else:
+        yield from run_in_pool(work, jobs, _Processes(1 if small else workers))
 
-    # One executor per worker, so that a reader that crashes takes only its own clip with it.
+
+def run_in_pool(work: Work, jobs: list[Job], pool: Pool) -> Generator[tuple[Job, Results]]:
+    """Yield each job with its results, as they finish. Closing the iterator closes the pool."""
     waiting = sorted(jobs, key=lambda job: job.size)
-    lanes = [_lane() for _ in jobs[: workers or loky.cpu_count()]]
-    running: dict[Future[Results], tuple[int, Job]] = {}
+    running: dict[Future[Results], Job] = {}
 
-    def feed(lane: int) -> None:
-        if waiting:
-            job = waiting.pop()  # the largest first, so that the lanes finish together
-            running[lanes[lane].submit(work, job)] = lane, job
+    def fill() -> None:
+        while waiting and len(running) < pool.size:
+            job = waiting.pop()  # the largest first, so that the workers finish together
+            running[pool.submit(work, job)] = job
 
-    try:
-        for lane in range(len(lanes)):
-            feed(lane)
+    with closing(pool):
+        fill()
         while running:
             future = wait(running, return_when=FIRST_COMPLETED).done.pop()
-            lane, job = running.pop(future)
-            try:
-                results = future.result()
-            except BrokenExecutor:
-                cause = "the process that read it crashed or ran out of memory"
+            job, results = running.pop(future), pool.collect(future)
+            fill()
+            if results is None:
+                cause = "the process that worked on it crashed or ran out of memory"
                 results = [Outcome.of_error(job.clip, FileError(job.clip, cause))]
-                lanes[lane] = _lane()
-            feed(lane)
             yield job, results
-    finally:
-        for executor in lanes:
-            executor.shutdown(kill_workers=bool(running))
 
 
-def _lane() -> Any:
+class _Processes:
+    """One executor per worker, so that a reader that crashes takes only its own clip with it."""
+
+    def __init__(self, size: int | None) -> None:
+        import loky
+
+        self.size: int = size or loky.cpu_count()
+        self._idle: list[Any] = []
+        self._busy: dict[Future[Results], Any] = {}
+
+    def submit(self, work: Work, job: Job) -> Future[Results]:
+        executor = self._idle.pop() if self._idle else _executor()
+        future = executor.submit(work, job)
+        self._busy[future] = executor
+        return future
+
+    def collect(self, future: Future[Results]) -> Results | None:
+        executor = self._busy.pop(future)
+        if isinstance(future.exception(), BrokenExecutor):
+            return None
+        self._idle.append(executor)
+        return future.result()
+
+    def close(self) -> None:
+        for executor in (*self._busy.values(), *self._idle):
+            executor.shutdown(kill_workers=True)
+
+
+def _executor() -> Any:
     import loky
 
-    return loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_ignore_ctrl_c, env=_ONE_THREAD)
+    return loky.ProcessPoolExecutor(
+        1, timeout=_IDLE_SECONDS, initializer=_ignore_ctrl_c, env=_ONE_THREAD
+    )
 
 
 def _ignore_ctrl_c() -> None:
