@@ -17,6 +17,7 @@ _SPACING = 0.01  # m between samples of the path
 _EDGE = 0.025  # m; a larger change between two samples is a step, not a slope
 _CRACK = 0.15  # m; a foot bridges a narrower gap
 _TALLEST_STAIR, _DEEPEST_TREAD, _FEWEST_STAIRS = 0.36, 0.7, 3  # two stairs at a stride count
+_UNEVEN = 2.5  # the ratio of two successive rises, from which on they are no stairs
 
 
 def classify(terrain: Terrain, path: Floats) -> TerrainClass:
@@ -61,8 +62,9 @@ def _profile(terrain: Terrain, path: Floats) -> tuple[Floats, Floats]:
 
 
 def _has_flight(places: Floats, rises: Floats) -> bool:
-    """Tell whether enough steps follow each other closely, all up or all down."""
+    """Tell whether enough like steps follow each other closely, all up or all down."""
     close = np.linalg.norm(np.diff(places, axis=0), axis=1) < _DEEPEST_TREAD
-    linked = close & (rises[1:] * rises[:-1] > 0)
+    ratios = rises[1:] / rises[:-1]
+    linked = close & (ratios > 1 / _UNEVEN) & (ratios < _UNEVEN)
     breaks = np.flatnonzero([True, *~linked, True])
     return bool(np.diff(breaks).max() >= _FEWEST_STAIRS)

@@ -17,6 +17,7 @@ MAX_FACETS = 2000  # of one convex solid
 FLOOR_TOLERANCE = 0.03
 """Faces that rise no higher than this, in metres, are the floor."""
 
+_SHALLOWEST_PIT = 0.05  # m
 _EPSILON = 5e-4  # m; files round their coordinates
 
 
@@ -35,6 +36,18 @@ def convex_solids(triangles: Floats) -> list[Solid]:
             if len(solids) > MAX_SOLIDS:
                 raise ShapeError(f"the terrain takes more than {MAX_SOLIDS} convex solids")
     return solids
+
+
+def find_pit(triangles: Floats) -> Floats | None:
+    """Return a point of open ground below the floor, if (F, 3, 3) triangles have any."""
+    areas = np.abs(_area_vectors(triangles)[:, 2]) * (
+        triangles[..., 2].max(axis=1) < -_SHALLOWEST_PIT
+    )
+    for face in np.argsort(-areas)[: min(np.count_nonzero(areas > 1e-3), 20)]:
+        middle = triangles[face].mean(axis=0)
+        if not len(_faces_above(middle + np.array([0, 0, 2 * _EPSILON]), triangles)):
+            return middle
+    return None
 
 
 def _connected_parts(triangles: Floats) -> Iterator[tuple[Floats, Ints]]:
@@ -146,11 +159,16 @@ def _clip(triangles: Floats, point: Floats, normal: Floats) -> Floats:
 
 def _is_covered(point: Floats, triangles: Floats, oriented: bool) -> bool:
     """Tell whether a point is inside, by the faces that a ray straight up passes through."""
+    crossed = _faces_above(point, triangles)
+    return bool(crossed.sum() if oriented else len(crossed) % 2)
+
+
+def _faces_above(point: Floats, triangles: Floats) -> Ints:
+    """Return 1 for each face straight above a point that winds anticlockwise, and -1 for others."""
     corners = triangles - (point + np.array([1.3e-5, 2.9e-5, 0]))  # off the faces' diagonals
     shares = np.cross(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])[..., 2]
     facing = (shares > 0).all(axis=1).astype(int) - (shares < 0).all(axis=1)
-    crossed = facing[facing * np.sum(shares * corners[..., 2], axis=1) > 0]
-    return bool(crossed.sum() if oriented else len(crossed) % 2)
+    return facing[facing * np.sum(shares * corners[..., 2], axis=1) > 0]
 
 
 def _hull(points: Floats) -> Solid | None:

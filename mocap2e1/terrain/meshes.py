@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mocap2e1.errors import FileError
-from mocap2e1.terrain.decompose import ShapeError, convex_solids
+from mocap2e1.terrain.decompose import ShapeError, convex_solids, find_pit
 from mocap2e1.terrain.terrain import Terrain
 from mocap2e1.units import Floats
 
@@ -39,6 +39,10 @@ def read_terrain(path: Path | str, file_to_world: Floats | None = None) -> Terra
     if height > MAX_HEIGHT or reach > MAX_REACH:
         cause = f"the terrain is {height:.4g} m high and reaches {reach:.4g} m from the origin"
         raise FileError(path, cause, _SAME_UNITS)
+    if (pit := find_pit(triangles)) is not None:
+        x, y, z = pit
+        cause = f"the ground at x = {x:.2f}, y = {y:.2f} m lies {-z:.2f} m below the floor"
+        raise FileError(path, cause, f"{_SAME_UNITS}, or give its lowest height with --floor")
     try:
         solids = convex_solids(triangles)
     except ShapeError as error:

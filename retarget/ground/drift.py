@@ -22,10 +22,10 @@ def standing_creep(human: HumanMotion) -> Floats:
     upright = human.joint("pelvis")[:, 2] - toes[..., 2].max(axis=1) > 0.5
     rises = np.zeros(len(human))
     for span in runs(still & upright, FPS):
-        heights = smooth(toes[span.start + 5 : span.stop - 5, :, 2], 0.2)
-        left, right = heights[-1] - heights[0]
-        if left * right > 0 and min(abs(left), abs(right)) > 2 * _SOFT_SOLE:
-            rises[span.start + 6 : span.stop - 5] = np.diff(heights[:, int(abs(right) < abs(left))])
+        left, right = smooth(toes[span.start + 5 : span.stop - 5, :, 2], 0.2).T
+        steadier = min(left, right, key=np.ptp)
+        if np.ptp(steadier) > max(2 * _SOFT_SOLE, np.ptp(left - right)):
+            rises[span.start + 6 : span.stop - 5] = np.diff(steadier)
     return np.cumsum(rises)
 
 

@@ -24,7 +24,7 @@ SMALLEST_OBSTACLE = 0.13
 LARGEST_SLIP = 0.3
 """If a standing foot's height changes by more than this, the take is broken there."""
 
-_HIGHEST_TOE, _THICKEST_MAT = 0.04, 0.05  # m
+_HIGHEST_TOE, _THICKEST_MAT = 0.04, 0.06  # m
 _NOISE = 0.07  # m by which one surface's height may read wrong, with no drift at all
 _LARGEST_DRIFT = 0.35  # as a share of the descent over which it builds up
 _WIDEST_BOX = 3.0  # m; whoever lands from a jump and roams farther is on the floor
@@ -136,7 +136,7 @@ def _set_levels(visits: list[Visit]) -> None:
     rises = np.array([visit.arrival for visit in visits])
     rises -= [TOE_HEIGHT, *(visit.departure for visit in visits[:-1])]
     for index, (before, visit) in enumerate(pairwise(visits), 1):
-        if abs(rises[index]) < LARGEST_SLIP and _is_same_ground(before, visit):
+        if abs(rises[index]) < LARGEST_SLIP and _is_same_ground(before, visit, len(visits) == 2):
             rises[index] = 0
     levels = np.cumsum(rises)
     if np.ptp(levels) < SMALLEST_OBSTACLE:
@@ -160,12 +160,20 @@ def _set_levels(visits: list[Visit]) -> None:
             visit.level -= lowest
 
 
-def _is_same_ground(before: Visit, after: Visit) -> bool:
-    """Tell whether two levels are one, misread: they share their place, or a jump joins them."""
+def _is_same_ground(before: Visit, after: Visit, alone: bool) -> bool:
+    """Tell whether two nearby levels are one, misread.
+
+    They are if they share their place, or if no real step leads from one to the other. A jump
+    between them is doubted too, if the higher is too wide for a box, or if they are `alone`: no
+    other step in the take bears the change out.
+    """
     gaps = length(before.places[-40:, None] - after.places[:40])
     shared = min(gaps.shape) >= 4 and (gaps.min(axis=0) < 0.1).mean() > 0.5
+    step = after.holds[0].height - before.holds[-1].height
+    gradual = min(gaps.shape) >= 3 and abs(step) < SAME_LEVEL
     higher = max(before, after, key=lambda visit: visit.arrival)
-    return bool(shared or (_airtime(before, after) > 0.15 and higher.is_wide))
+    jumped = _airtime(before, after) > 0.25 and (alone or higher.is_wide)
+    return bool(shared or gradual or jumped)
 
 
 def _is_floor(climb: list[Visit]) -> bool:

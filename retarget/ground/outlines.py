@@ -20,10 +20,10 @@ _LENGTHWAYS, _SIDEWAYS = slice(0, 4, 2), slice(1, 4, 2)  # of the sides ahead, l
 _TURNS = np.radians(np.arange(-44, 45, 4))
 _EDGE = 0.015  # m of surface that lies beyond a loaded point, whatever passed there
 _MARGIN = 0.3  # m beyond what a box should cover, or halfway to the body if that is nearer
-_FOOTING = np.array([0.1, 0.04, 0.1, 0.04])[:, None]  # m of that cover which a foot cannot spare
+_FOOTING = np.array([0.1, 0.07, 0.1, 0.07])[:, None]  # m of that cover which a foot cannot spare
 _CLEARANCE = 0.035  # m left between the body and a face, where there is room
 _SOLE_RADIUS = 0.045  # m
-_GRAZE = 0.03  # m that a foot may seem to cut into a riser, as it does under a nosing
+_GRAZE = 0.06  # m that the room around a foot may cut into a riser, as it does under a nosing
 _CELL = 0.025  # m
 
 
@@ -123,6 +123,7 @@ def fit_outline(
     ends[(ends < 0) & (ends > -_GRAZE)] = 0
     gaps -= np.clip(gaps / 2, 0, _CLEARANCE)
     hoped = np.maximum(_reaches(wanted, headings).max(axis=2) - least, 0)
+    hoped[_SIDEWAYS] = np.maximum(hoped[_SIDEWAYS], _FOOTING[_SIDEWAYS])
 
     # Growing sideways first suits stairs; growing lengthways first suits a beam or a lone step.
     grown = np.zeros((2, *least.shape))
@@ -131,7 +132,7 @@ def fit_outline(
     for growth in grown:
         for sides in (_SIDEWAYS, _LENGTHWAYS):
             room = _room(gaps, growth, sides)
-            spare = np.clip((room - hoped[sides]) / 2, _FOOTING[1], _MARGIN)
+            spare = np.clip((room - hoped[sides]) / 2, 0, _MARGIN)
             growth[sides] = np.minimum(room, hoped[sides] + spare)
 
     unsafe = np.maximum(np.minimum(hoped, _FOOTING) - grown, 0).sum(axis=1)

@@ -52,7 +52,8 @@ def find_ramps(human: HumanMotion, footholds: list[Rest]) -> list[Ramp]:
 def _climbs(heights: Floats) -> Iterator[tuple[int, int]]:
     """Yield the ranges of footholds that lie between the foot and the top of a steady climb."""
     foot = top = 0
-    for index, height in enumerate([*heights, -np.inf]):
+    heights = np.append(heights, -np.inf)
+    for index, height in enumerate(heights):
         if height > heights[top] + 0.025:
             top = index
         elif height < heights[top] - 0.04 or index - top > 2 or top == foot:
