@@ -78,19 +78,19 @@ class Diagnosis:
             ("penetration", self._sunk, -self.gap),
             ("self-penetration", self._crossed, self.overlap),
         ):
-            for *frames, link in _stretches(flags, depth):
-                text = f"{_limb(link)}, {100 * depth[frames[2], link]:.1f} cm deep"
-                found.append(Moment(*frames, kind, text, fault=True))
-        for *frames, joint in _stretches(self._too_fast, self._speed_use):
-            text = f"{_joint(joint)}, {self._speed_use[frames[2], joint]:.0%} of its limit"
-            found.append(Moment(*frames, "overspeed", text, fault=True, joint=joint))
+            for first, last, peak, link in _stretches(flags, depth):
+                text = f"{_limb(link)}, {1000 * depth[peak, link]:.0f} mm deep"
+                found.append(Moment(first, last, peak, kind, text, fault=True))
+        for first, last, peak, joint in _stretches(self._too_fast, self._speed_use):
+            text = f"{_joint(joint)}, {self._speed_use[peak, joint]:.0%} of its limit"
+            found.append(Moment(first, last, peak, "overspeed", text, fault=True, joint=joint))
         saturated = _lasting(self._torque_use >= _SATURATED)
-        for *frames, joint in _stretches(saturated, self._torque_use):
+        for first, last, peak, joint in _stretches(saturated, self._torque_use):
             text = f"{_joint(joint)} at {self.robot.effort[joint]:g} Nm"
-            found.append(Moment(*frames, "saturation", text, fault=False, joint=joint))
+            found.append(Moment(first, last, peak, "saturation", text, fault=False, joint=joint))
         sliding = _lasting(self.skating)
-        for *frames, foot in _stretches(sliding, sliding.astype(float)):
-            found.append(Moment(*frames, "skating", _limb(_FEET[foot]), fault=False))
+        for first, last, peak, foot in _stretches(sliding, sliding.astype(float)):
+            found.append(Moment(first, last, peak, "skating", _limb(_FEET[foot]), fault=False))
         return sorted(found, key=lambda moment: moment.first)
 
     @cached_property
@@ -134,7 +134,7 @@ def joint_speeds(motion: Motion) -> Floats:
 
 
 def runs(flags: Bools, pause: int = 0) -> Ints:
-    """Return the (N, 2) first and last frames of runs of flags, joined over pauses up to `pause`."""
+    """Return the (N, 2) first and last frames of runs of flags, joined over short pauses."""
     frames = np.flatnonzero(flags)
     if not len(frames):
         return np.empty((0, 2), int)
@@ -144,7 +144,7 @@ def runs(flags: Bools, pause: int = 0) -> Ints:
 
 def _stretches(flags: Bools, badness: Floats) -> Iterator[tuple[int, int, int, int]]:
     """Yield the first, last and worst frame of each run of (T, N) flags, and its worst column."""
-    for first, last in runs(flags.any(axis=1), _PAUSE).tolist():
+    for first, last in runs(np.asarray(flags.any(axis=1)), _PAUSE).tolist():
         within = np.where(flags[first : last + 1], badness[first : last + 1], -np.inf)
         frame, column = divmod(int(np.argmax(within)), within.shape[1])
         yield first, last, first + frame, column

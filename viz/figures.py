@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Figure:
 
 @cache
 def robot_figure(robot: Robot) -> Figure:
-    """Return a part per link: the user's meshes where it has some, else its hull, dressed up."""
+    """Return a part per link: the user's meshes if they are here, else its hull, dressed up."""
     return Figure(tuple(merge(_link_meshes(link)) for link in robot.links))
 
 
@@ -63,7 +64,7 @@ def bone_frames(positions: Floats) -> tuple[Floats, Floats]:
 
 
 def _link_meshes(link: Link) -> Iterator[Mesh]:
-    if link.meshes:
+    if link.meshes and all(Path(mesh.file).is_file() for mesh in link.meshes):
         yield from (_place(_read_mesh(mesh), mesh.position, mesh.rpy) for mesh in link.meshes)
         return
     for shape in link.hull:

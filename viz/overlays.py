@@ -1,4 +1,4 @@
-"""Marks that are drawn over a motion: contacts, forces, trails, the height scan, the depth image."""
+"""Marks drawn over a motion: contacts, forces, trails, the height scan, the depth image."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple

@@ -24,7 +24,7 @@ class Mesh:
     def by_color(self) -> dict[Color, tuple[Floats, Ints]]:
         """The vertices and triangles of each colour."""
         colors, owners = np.unique(self.colors[self.triangles[:, 0]], axis=0, return_inverse=True)
-        pieces = {}
+        pieces: dict[Color, tuple[Floats, Ints]] = {}
         for index, (red, green, blue) in enumerate(colors.astype(int).tolist()):
             used, triangles = np.unique(self.triangles[owners == index], return_inverse=True)
             pieces[red, green, blue] = self.vertices[used], triangles.reshape(-1, 3)
@@ -63,10 +63,10 @@ def rounded(
         color: Of the whole mesh.
         taper: Width of the lower end, as a share of the upper one's.
     """
-    half, arc = np.asarray(half_size, float), np.linspace(1e-6, np.pi / 2 - 1e-6, 4)
+    half = np.asarray(half_size, float)
     latitude, longitude = np.meshgrid(
-        np.concatenate([arc - np.pi / 2, arc]),
-        np.concatenate([arc + quarter * np.pi / 2 for quarter in range(4)]),
+        np.concatenate([_arc(bevel) - np.pi / 2, _arc(bevel)]),
+        np.concatenate([_arc(corner) + quarter * np.pi / 2 for quarter in range(4)]),
         indexing="ij",
     )
     outward = np.stack([np.cos(longitude), np.sin(longitude), 0 * longitude], axis=-1)
@@ -84,7 +84,21 @@ def rounded(
         *(np.column_stack(np.broadcast_arrays(c[0], c[1:-1], c[2:])) for c in (bottom, top)),
     ]
     colors = np.full(vertices.shape, color, float)
-    return Mesh(vertices, normals.reshape(-1, 3), colors, np.concatenate(triangles))
+    return _welded(Mesh(vertices, normals.reshape(-1, 3), colors, np.concatenate(triangles)))
+
+
+def _arc(radius: float) -> Floats:
+    """Return the angles of a quarter circle, fewer for a small one: a browser may have no GPU."""
+    return np.linspace(1e-7, np.pi / 2 - 1e-7, 2 + (radius > 0.01) + (radius > 0.03))
+
+
+def _welded(mesh: Mesh) -> Mesh:
+    """Join vertices that coincide, and drop the triangles that this leaves with no area."""
+    places = np.round(mesh.vertices * 1e5 + 0.123).astype(int)  # off the round sizes
+    _, kept, renumbered = np.unique(places, axis=0, return_index=True, return_inverse=True)
+    triangles = renumbered[mesh.triangles]
+    triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+    return Mesh(mesh.vertices[kept], mesh.normals[kept], mesh.colors[kept], triangles)
 
 
 def faceted(vertices: Floats, triangles: Ints, color: Color) -> Mesh:
@@ -105,7 +119,7 @@ def ribbons(segments: Floats, colors: Floats, width: float, eye: Floats) -> Mesh
     across = np.cross(segments[:, 1] - segments[:, 0], eye - segments[:, 0])
     across *= width / 2 / np.maximum(np.linalg.norm(across, axis=1, keepdims=True), 1e-20)
     vertices = np.stack([segments + across[:, None], segments - across[:, None]], axis=2)
-    triangles = 4 * np.arange(len(segments))[:, None, None] + [(0, 2, 1), (1, 2, 3)]
+    triangles = 4 * np.arange(len(segments))[:, None, None] + np.array([(0, 2, 1), (1, 2, 3)])
     normals = eye - vertices.reshape(-1, 3) + (0, 0, 2)
     return Mesh(
         vertices.reshape(-1, 3),

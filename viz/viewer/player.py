@@ -23,7 +23,7 @@ class Player:
         return int(self.position)
 
     def start(self, frames: int) -> None:
-        self.frames, self.position, self.playing = frames, 0.0, frames > 1
+        self.frames, self.position, self.playing = frames, 0.0, True
 
     def advance(self, seconds: float) -> None:
         if not self.playing:
@@ -39,7 +39,7 @@ class Player:
         self.position, self.playing = min(max(frame, 0), self.frames - 1), False
 
     def toggle(self) -> None:
-        if not self.playing and self.frame == self.frames - 1:
+        if not self.playing and self.frame == self.frames - 1 > 0:
             self.position = 0.0
         self.playing = not self.playing
 

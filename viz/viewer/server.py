@@ -4,6 +4,7 @@ import io
 import socket
 import sys
 import threading
+import warnings
 from collections.abc import Iterable
 from contextlib import redirect_stdout, suppress
 from ipaddress import ip_address
@@ -17,12 +18,14 @@ from viser.infra import WebsockClientConnection
 from mocap2e1.errors import UserError
 from mocap2e1.library import is_library
 from mocap2e1.mocap import ReadOptions
-from mocap2e1.viz.catalog import Catalog
+from mocap2e1.viz.catalog import Catalog, Item
 from mocap2e1.viz.viewer.page import CLOSE, Page, frame_pages
 from mocap2e1.viz.viewer.session import Session
-from mocap2e1.viz.viewer.stage import Stage, light
+from mocap2e1.viz.viewer.shelf import Shelf
+from mocap2e1.viz.viewer.stage import Stage, light, rehearse
 
 _HOST = "127.0.0.1"
+_MESSAGES_AT_ONCE = 4096  # viser's 128 would tear a frame of three actors apart
 
 
 def view(
@@ -56,13 +59,17 @@ class Viewer:
             items[0].load()  # there would be nothing to see but the error
         self._pages: dict[int, Page] = {}
         _check_port(port)
+        warnings.filterwarnings(
+            "ignore", "Queued a .* on a closed connection"
+        )  # a tab's last frame
         with redirect_stdout(io.StringIO()):  # viser's banner
             self._server = viser.ViserServer(_HOST, port, verbose=False)
-        self._server._websock_server.on_client_connect(self._refuse_other_sites)
+        self._server._websock_server.on_client_connect(self._admit)
         frame_pages(self._server)
         light(self._server.scene)
         self._server.on_client_connect(self._open)
         self._server.on_client_disconnect(self._close)
+        threading.Thread(target=_rehearse, args=(Shelf(items).first(),), daemon=True).start()
 
     @property
     def port(self) -> int:
@@ -93,7 +100,7 @@ class Viewer:
         if page := self._pages.pop(client.client_id, None):
             page.post(CLOSE)
 
-    def _refuse_other_sites(self, client: WebsockClientConnection) -> None:
+    def _admit(self, client: WebsockClientConnection) -> None:
         """Hang up on pages that we did not serve, before a message passes either way.
 
         A browser lets any site open a websocket to loopback, and viser does not ask which did.
@@ -102,6 +109,7 @@ class Viewer:
         headers = connection.request.headers if connection.request else None
         if not headers or not is_own_page(headers.get_all("Origin"), headers.get_all("Host")):
             connection.transport.abort()
+        client.get_message_buffer().max_window_size = _MESSAGES_AT_ONCE
 
 
 def is_own_page(origins: list[str], hosts: list[str]) -> bool:
@@ -116,6 +124,12 @@ def is_own_page(origins: list[str], hosts: list[str]) -> bool:
         return origin.netloc == host and (name == "localhost" or ip_address(name).is_loopback)
     except ValueError:
         return False
+
+
+def _rehearse(item: Item | None) -> None:
+    with suppress(Exception):  # the session meets the same fault, and shows it
+        if item and item.kind != "clip":
+            rehearse(item.load())
 
 
 def _check_port(port: int) -> None:

@@ -2,12 +2,12 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from mocap2e1.errors import FileError, UserError
-from mocap2e1.library import Library, Summary
+from mocap2e1.library import Library
 from mocap2e1.viz.catalog import Catalog, Item
 from mocap2e1.viz.diagnosis import Moment
 from mocap2e1.viz.take import Take
@@ -17,9 +17,11 @@ from mocap2e1.viz.viewer.exhibit import Exhibit
 from mocap2e1.viz.viewer.page import CLOSE, Action, Page
 from mocap2e1.viz.viewer.panels import Panels
 from mocap2e1.viz.viewer.stage import Stage
-from mocap2e1.viz.viewer.state import State
+from mocap2e1.viz.viewer.state import Message, State
 
 _TICK = 1 / 30  # s between frames sent
+_REST = 0.005  # s at least, in which viser can send the last frame
+_QUICK = ("seek", "step", "command")  # these come in streams, and change no panel
 _DIAGNOSED = Action("diagnosed")
 
 _log = logging.getLogger(__name__)
@@ -45,7 +47,7 @@ class Session:
             with self._telling_faults():
                 self._show(actions)
             moving = self._watched and self._state.exhibit and self._state.player.playing
-            wait = max(self._clock + _TICK - time.monotonic(), 0) if moving else None
+            wait = max(self._clock + _TICK - time.monotonic(), _REST) if moving else None
             actions = self._page.actions(wait)
             if not moving:
                 self._clock = time.monotonic()
@@ -63,7 +65,7 @@ class Session:
         with self._stage.together():
             if state.exhibit:
                 self._stage.show(state.exhibit, state.player.frame, state.look)
-            if any(action.name not in ("seek", "step", "command") for action in actions):
+            if any(action.name not in _QUICK for action in actions):
                 self._panels.show_all()
             elif actions or was_playing != state.player.playing:
                 self._panels.show_transport()
@@ -71,8 +73,8 @@ class Session:
 
     def _act(self, action: Action) -> None:
         state = self._state
-        if action != _DIAGNOSED and state.exhibit:
-            state.notice, state.failed = "", False
+        if action != _DIAGNOSED and action.name not in _QUICK:
+            state.notice = None
         (group, _, name), value = action.name.rpartition("."), action.value
         match group, name:
             case "shelf", _:
@@ -81,8 +83,8 @@ class Session:
                 state.look.choose(name, value)
                 if name in ("actor", "overlaid"):
                     self._arrange()
-            case "curate", _:
-                self._curate(name, value)
+            case "curate", _ if state.item and state.item.library:
+                self._curate(state.item, state.item.library, name, value)
             case "drive", _:
                 state.controls.choose(name, value)
                 self._start_driving()
@@ -90,8 +92,8 @@ class Session:
                 state.controls.set_command(*value.split("="))
             case _, "review" if state.drive:
                 self._exhibit(state.drive.take(whole=True))
-            case _, "open":
-                self._open(state.shelf.find(value))
+            case _, "open" if item := state.shelf.find(value):
+                self._open(item)
             case _, "beside" if item := state.shelf.beside(state.item, int(value)):
                 self._open(item)
             case _, "refresh":
@@ -128,35 +130,32 @@ class Session:
             case "uncut":
                 exhibit.kept = range(len(exhibit.take))
             case "diagnosed" if self._diagnosis.done():
-                self._diagnosis.result()
+                self._diagnosis.result()  # raises what went wrong
 
     def _go_to(self, moment: Moment) -> None:
         self._state.player.seek(moment.peak)
         if moment.joint is not None:
             self._state.look.joint = moment.joint
 
-    def _curate(self, name: str, value: str) -> None:
-        state = self._state
-        if not (state.item and state.item.library):
-            return
-        kept = state.exhibit.kept if state.exhibit else range(0)
-        edits: dict[str, Callable[[Library, Summary], str]] = {
-            "verdict": lambda library, shown: curation.judge(library, shown, value),
-            "class": lambda library, shown: curation.set_class(library, shown, value),
-            "trim": lambda library, shown: curation.trim(library, shown, kept),
-        }
+    def _curate(self, item: Item, library: Library, name: str, value: str) -> None:
+        state, shown = self._state, item.summary
         try:
-            if name == "undo":
-                state.notice = curation.undo(state.item.library, state.history)
-            elif state.item.summary:
-                state.notice = edits[name](state.item.library, state.item.summary)
+            match name:
+                case "undo":
+                    state.notice = Message(curation.undo(library, state.history))
+                case "verdict" if shown:
+                    state.notice = Message(curation.judge(library, shown, value))
+                case "class" if shown:
+                    state.notice = Message(curation.set_class(library, shown, value))
+                case "trim" if shown and state.exhibit:
+                    state.notice = Message(curation.trim(library, shown, state.exhibit.kept))
         finally:
             self._refresh()
 
     def _refresh(self) -> None:
         """Read the list again. What is shown stays, unless its motion has changed on disk."""
         state, old = self._state, self._state.item
-        state.shelf.items = self._catalog.items()
+        state.shelf.stock(self._catalog.items())
         new = old and state.shelf.find(old.key)
         if old and new and old.summary and new.summary and old.summary.arrays == new.summary.arrays:
             self._choose(new)
@@ -168,27 +167,38 @@ class Session:
         self._state.history = item.library.history() if item and item.library else []
 
     def _open(self, item: Item | None) -> None:
+        state = self._state
         self._choose(item)
-        self._state.shelf.turn_to(item)
-        if item:
-            with self._loading(f"Reading {item.name}…" if item.kind == "clip" else ""):
-                self._exhibit(item.load())
-        elif self._catalog.runs:
-            self._start_driving()
+        state.shelf.turn_to(item)
+        if item is None:
+            if self._catalog.runs:
+                self._start_driving()
+            else:
+                self._clear(Message("There is no motion here yet."))
+            return
+        if item.kind == "clip":
+            self._announce(f"Reading {item.name}…")
+        try:
+            take = item.load()
+        except Exception as error:  # one bad file must not close the rest
+            self._clear(_explained(error))
+            state.item = state.shelf.mark_damaged(item)
         else:
-            self._clear("There is no motion here yet.")
+            self._exhibit(take)
 
     def _start_driving(self) -> None:
-        state = self._state
         self._choose(None)
-        with self._loading("Loading the policy…"):
-            drive = Drive(state.controls)
-            self._exhibit(drive.take())
-            state.drive, state.player.playing = drive, True
+        self._announce("Loading the policy…")
+        try:
+            drive = Drive(self._state.controls)
+        except Exception as error:
+            self._clear(_explained(error))
+        else:
+            self._exhibit(drive.take(), drive)
 
-    def _exhibit(self, take: Take) -> None:
+    def _exhibit(self, take: Take, drive: Drive | None = None) -> None:
         state, exhibit = self._state, Exhibit.of(take)
-        state.exhibit, state.drive, state.placard, state.failed = exhibit, None, "", False
+        state.exhibit, state.drive, state.placard = exhibit, drive, None
         state.player.start(len(take))
         self._arrange()
         self._clock = time.monotonic()
@@ -197,41 +207,33 @@ class Session:
         self._diagnosis.add_done_callback(lambda _: self._page.post(_DIAGNOSED))
 
     def _arrange(self) -> None:
-        if exhibit := self._state.exhibit:
-            self._stage.arrange(exhibit.take, self._state.player.frame, self._state.look)
-
-    def _clear(self, placard: str, *, failed: bool = False) -> None:
         state = self._state
-        state.exhibit, state.drive, state.placard, state.failed = None, None, placard, failed
+        if state.exhibit:
+            take, frame = state.exhibit.take, state.player.frame
+            self._stage.arrange(take, frame, state.look, chasing=state.drive is not None)
+
+    def _clear(self, placard: Message) -> None:
+        self._state.exhibit, self._state.drive, self._state.placard = None, None, placard
         self._stage.clear()
 
-    @contextmanager
-    def _loading(self, placard: str) -> Iterator[None]:
-        """Show a placard during slow work. If that fails, the cause takes the motion's place."""
-        if placard:
-            self._clear(placard)
-            self._show([Action("load")])
-        try:
-            yield
-        except Exception as error:  # one bad file must not close the rest
-            self._clear(_explained(error), failed=True)
-            if (item := self._state.item) and item.library:
-                self._state.item = self._state.shelf.mark_damaged(item)
+    def _announce(self, slow_work: str) -> None:
+        self._clear(Message(slow_work))
+        self._panels.show_all()
+        self._panels.show_frame()
 
     @contextmanager
     def _telling_faults(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # the tab stays alive
-            state = self._state
-            state.notice, state.failed, state.player.playing = _explained(error), True, False
+            self._state.notice, self._state.player.playing = _explained(error), False
             self._panels.show_notices()
 
 
-def _explained(error: Exception) -> str:
+def _explained(error: Exception) -> Message:
     if isinstance(error, FileError):
-        return str(FileError(error.path.name, error.cause, error.remedy))
-    if not isinstance(error, UserError | OSError):
-        _log.error("The viewer met a fault.", exc_info=error)
-        return f"The viewer met a fault: {error!r}"
-    return str(error)
+        error = FileError(error.path.name, error.cause, error.remedy)
+    if isinstance(error, UserError | OSError):
+        return Message(str(error), failed=True)
+    _log.error("The viewer met a fault.", exc_info=error)
+    return Message(f"The viewer met a fault: {error!r}", failed=True)

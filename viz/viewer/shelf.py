@@ -21,6 +21,7 @@ class Shelf:
     order: str = "name"
     descending: bool = False
     page: int = 0
+    _unreadable: set[tuple[str, object]] = field(default_factory=set)
 
     @property
     def orders(self) -> list[str]:
@@ -50,10 +51,19 @@ class Shelf:
         return min(self.listed() or self.items, key=lambda i: i.kind == "damaged", default=None)
 
     def mark_damaged(self, item: Item) -> Item:
-        """Note damage that only reading the arrays has shown. Return the item as now listed."""
-        damaged = replace(item, kind="damaged", summary=None)
-        self.items = [damaged if old is item else old for old in self.items]
-        return damaged
+        """Note damage that only reading an entry's arrays shows. Return the item as now listed."""
+        if item.summary:
+            self._unreadable.add((item.key, item.summary.arrays))
+            self.stock(self.items)
+        return self.find(item.key) or item
+
+    def stock(self, items: list[Item]) -> None:
+        self.items = [
+            replace(item, kind="damaged", summary=None)
+            if item.summary and (item.key, item.summary.arrays) in self._unreadable
+            else item
+            for item in items
+        ]
 
     def listed(self) -> list[Item]:
         """Return the items that pass the filters, in order. Those with no value come last."""

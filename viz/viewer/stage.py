@@ -14,7 +14,15 @@ from mocap2e1.viz.take import HUMAN, Take
 from mocap2e1.viz.viewer.exhibit import Exhibit
 from mocap2e1.viz.viewer.player import Look
 
+_BEHIND = np.radians(-140)
 _LABEL_ABOVE = 0.3  # m over the highest joint
+
+
+def rehearse(take: Take) -> None:
+    """Load the compiled code that a first frame needs, while the browser is still starting."""
+    framing.side_by_side(take.path(take.actors[-1]), take.terrain, 1, take.height)
+    for actor in take.actors:
+        overlays.marks(take, actor, 0, Look().overlays)
 
 
 def light(scene: viser.SceneApi) -> None:
@@ -55,13 +63,15 @@ class Stage:
     def clear(self) -> None:
         self._world.visible = False
 
-    def arrange(self, take: Take, frame: int, look: Look) -> None:
-        """Set the scene for a take, and put the camera where it shows everyone."""
+    def arrange(self, take: Take, frame: int, look: Look, *, chasing: bool) -> None:
+        """Set the scene, and put the camera where it shows everyone, or else what lies ahead."""
         cast = look.cast(take.actors)
         path, apart = take.path(cast[-1]), len(cast) > 1 and not look.overlaid
         lanes, eye = framing.side_by_side(
             path, take.terrain, len(cast) if apart else 1, take.height
         )
+        if chasing:
+            eye = framing.eye_offset(path, take.terrain, 1.4 * take.height, _BEHIND)
         self._lanes = {actor: lanes[index * apart] for index, actor in enumerate(cast)}
         with self._client.atomic():
             self._world.visible = True

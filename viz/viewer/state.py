@@ -1,12 +1,18 @@
 """All that one browser tab shows."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mocap2e1.viz.catalog import Item
 from mocap2e1.viz.viewer.drive import Controls, Drive
 from mocap2e1.viz.viewer.exhibit import Exhibit
 from mocap2e1.viz.viewer.player import Look, Player
 from mocap2e1.viz.viewer.shelf import Shelf
+
+
+class Message(NamedTuple):
+    text: str
+    failed: bool = False
 
 
 @dataclass
@@ -19,9 +25,8 @@ class State:
     exhibit: Exhibit | None = None
     drive: Drive | None = None  # while it is live
     history: list[str] = field(default_factory=list)  # of the item's library
-    placard: str = ""  # why the stage is empty
-    notice: str = ""  # what the last action did
-    failed: bool = False  # whether the placard or the notice tells of a fault
+    placard: Message | None = None  # why the stage is empty
+    notice: Message | None = None  # what the last action did
 
     @property
     def cast(self) -> list[str]:

@@ -74,7 +74,7 @@ def lanes(
         if take.contacts and HUMAN in cast:
             touching[HUMAN] = np.logical_or.reduce([take.contacts.site(site) for site in sites])
         for actor in (actor for actor in cast if actor in diagnoses):
-            touching[actor] = diagnoses[actor].touching[:, link_ids(*links)].any(axis=1)
+            touching[actor] = np.logical_or.reduce(diagnoses[actor].touching.T[link_ids(*links)])
         if touching and ("foot" in lane or any(flags.any() for flags in touching.values())):
             yield lane, {actor: _bars(flags, shown) for actor, flags in touching.items()}
 
