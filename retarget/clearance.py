@@ -24,7 +24,7 @@ _OWN_DEPTH = 0.015
 
 _SIDES = np.array([{"l_": 1, "r_": -1}.get(name[:2], 0) for name in LINK_NAMES])
 
-_TERRAIN_FORCE, _OWN_FORCE = 60.0, 15.0
+_TERRAIN_FORCE, _OWN_FORCE = 60.0, 25.0
 _TOLERANCE, _OWN_TOLERANCE = 0.0005, 0.004  # m short of the least distance
 
 

@@ -25,6 +25,7 @@ from mocap2e1.units import Bools, Floats
 
 _USUAL_DROOP = 0.4  # rad by which the line from ankle to toe points down in a flat foot
 _FLAT_ENOUGH = 0.1  # rad of a person's pitch that do not count in stance
+_FASTEST_TWIST = 0.005, 0.03  # rad in one frame of stance: on the whole sole, and on an edge
 _HALF_TRACK = 0.075  # m that a foot should keep from the middle between the two
 _SWING_HEIGHT = 0.025  # m
 _INSIDE_RIM, _OFF_WALLS = 0.02, 0.016  # m, for the middle of a sole, and for its corners
@@ -37,6 +38,7 @@ class FootPlan:
     holds: list[Hold]
     sole: Floats  # (4, 3): its corners in the foot's frame, the heel's two first
     stance: Bools  # (T,)
+    hurdling: Floats  # (T,): near 1 where it swings low over an obstacle, and must not sag
     plane: Floats  # (T, 4): what the foot stands on; in swing, a blend of the last and the next
     pitch: Floats  # (T,): against that plane, positive with the heel up
     rotation: Floats  # (T, 3, 3)
@@ -60,6 +62,7 @@ def plan_foot(
     normal = unit(plane[:, :3])
     heel_down, toe_down = (stance & contacts.site(f"{side}_{part}") for part in ("heel", "toe"))
     left, pitch = _attitude(side, human, normal, heel_down, toe_down)
+    left = _steadied(left, pitch, normal, holds, stance)
     level_left = unit(across(left, normal))
     forward = cross(level_left, normal) * np.cos(pitch)[:, None] - normal * np.sin(pitch)[:, None]
     swing = eased(frames_from(stance) / 10)[:, None]
@@ -68,7 +71,7 @@ def plan_foot(
 
     (shape,) = robot.links[LIMB_LINKS[f"{side}_foot"]].hull
     sole = shape.position + np.array([(x, y, -1) for x in (-1, 1) for y in (-1, 1)]) * shape.size
-    pivot = np.where(pitch[:, None] < 0, sole[:2].mean(axis=0), sole[2:].mean(axis=0))
+    pivot = sole.mean(axis=0) + np.outer(np.tanh(pitch / 0.02), [shape.size[0], 0, 0])
     corners, path = sole @ rotation.mT, human.joint(f"{side}_ankle") + _widening(side, human)
     ankle = path.copy()
     for hold in holds:
@@ -76,36 +79,52 @@ def plan_foot(
         ankle[frames] = _rolled(path[frames], rotation[frames], pivot[frames], hold)
         ankle[frames] += _to_free_ground(ankle[frames, None] + corners[frames], hold, terrain)
     ankle = path + bridged(ankle - path, stance)
-    ankle[:, 2] += _lift(ankle[:, None] + corners, stance, terrain)
-    return FootPlan(side, holds, sole, stance, plane, pitch, rotation, ankle)
+    lift, hurdling = _lift(ankle[:, None] + corners, stance, terrain)
+    ankle[:, 2] += lift
+    return FootPlan(side, holds, sole, stance, hurdling, plane, pitch, rotation, ankle)
 
 
 def foot_wishes(foot: FootPlan) -> list[Wish]:
     link, (forward, _, up) = LIMB_LINKS[f"{foot.side}_foot"], np.eye(3)
     planted = np.exp(-((frames_from(foot.stance) / 4) ** 2))
     flat = planted**4 * np.exp(-((foot.pitch / 0.05) ** 2))
-    # The grip lasts one frame longer at each end, so that the foot lands and leaves straight.
-    stays = foot.stance | np.append(foot.stance[1:], False)
+    stays, middle = foot.stance & np.append(foot.stance[1:], False), foot.sole.mean(axis=0)
+    path = foot.ankle + foot.rotation @ middle
     return [
         Aim(link, forward, foot.rotation[..., 0], 0.7 + 0.8 * planted),
         Aim(link, up, foot.rotation[..., 2], 0.3 + 1.5 * planted + 10 * flat),
-        Reach(link, np.zeros(3), foot.ankle, np.tile([12.0, 12.0, 14.0], (len(flat), 1))),
+        Reach(link, np.zeros(3), foot.ankle, [12, 12, 14] + np.outer(foot.hurdling, [0, 0, 25])),
         Rest(
             link,
-            foot.sole.mean(axis=0),
+            middle,
             np.ptp(foot.sole, axis=0) / 2,
             firm=True,
             plane=foot.plane,
             weight=200.0 * foot.stance,
-            grip=np.where(foot.stance & np.append(foot.stance[1:], False), 1500.0, 100.0) * stays,
+            travel=np.diff(path, axis=0, append=path[-1:]) * ~foot.stance[:, None],
+            grip=np.where(stays, 1500.0, 40.0 + 40.0 * planted),
             twist=(15 + 50.0 * flat) * stays,
         ),
         *(
-            Stay(link, foot.sole.mean(axis=0), hold.frames, hold.rim - [0, 0, 0, _INSIDE_RIM], 15.0)
+            Stay(link, middle, hold.frames, hold.rim - [0, 0, 0, _INSIDE_RIM], 15.0)
             for hold in foot.holds
             if hold.rim.size
         ),
     ]
+
+
+def _steadied(
+    left: Floats, pitch: Floats, normal: Floats, holds: list[Hold], stance: Bools
+) -> Floats:
+    """Turn a foot's (T, 3) leftward axis so that it hardly twists in stance, and more in swing."""
+    level = unit(across(left, normal))
+    turns = np.arcsin(np.clip(dot(cross(level[:-1], level[1:]), normal[1:]), -1, 1))
+    most = np.interp(np.abs(pitch[1:]), [0.03, 0.1], _FASTEST_TWIST)
+    surplus = np.cumsum([0, *(turns - np.clip(turns, -most, most))])
+    for hold in holds:
+        surplus[hold.frames] -= surplus[hold.frames].mean()
+    angle = -bridged(surplus[:, None], stance)
+    return left + np.sin(angle) * cross(normal, left) - (1 - np.cos(angle)) * across(left, normal)
 
 
 def _attitude(
@@ -164,11 +183,12 @@ def _to_free_ground(corners: Floats, hold: Hold, terrain: Terrain) -> Floats:
     return shift
 
 
-def _lift(corners: Floats, stance: Bools, terrain: Terrain) -> Floats:
-    """Return how far to raise a swinging foot, from the (T, 4, 3) paths of its sole's corners."""
+def _lift(corners: Floats, stance: Bools, terrain: Terrain) -> tuple[Floats, Floats]:
+    """Return how far to raise a swinging foot, and `FootPlan.hurdling`, from its sole's corners."""
     away = frames_from(stance)
     ground = terrain.height(corners[..., :2])
     ground = np.where(ground < corners[..., 2] + 0.08, ground, 0)  # any higher is a wall or a roof
-    short = _SWING_HEIGHT * eased(away / 7) + (ground - corners[..., 2]).max(axis=1)
-    short = np.maximum(short, 0) * ~stance
-    return 1.2 * blurred(short, 2.0) * eased(away / 4)
+    clear = (corners[..., 2] - ground).min(axis=1)
+    short = np.maximum(_SWING_HEIGHT * eased(away / 7) - clear, 0) * ~stance
+    hurdling = (ground.max(axis=1) > 0) & (clear < 0.2) & ~stance
+    return 1.2 * blurred(short, 2.0) * eased(away / 4), np.exp(-((frames_from(hurdling) / 4) ** 2))

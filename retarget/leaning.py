@@ -56,6 +56,7 @@ def _rest(link: int, shape: Shape, path: Floats, holds: list[Hold], strength: fl
             firm=False,
             plane=plane,
             weight=60.0 * strength * held,
+            travel=np.zeros((count, 3)),
             grip=60.0 * grips,
             twist=np.zeros(count),
         ),

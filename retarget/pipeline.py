@@ -7,11 +7,12 @@ import numpy as np
 from mocap2e1.contacts import Contacts
 from mocap2e1.human import HumanMotion
 from mocap2e1.measures.bones import bones
-from mocap2e1.measures.kinematic import measure
-from mocap2e1.measures.surfaces import find_holds
+from mocap2e1.measures.kinematic import frame_measures, totals
+from mocap2e1.measures.surfaces import LIMB_LINKS, find_holds, touching
 from mocap2e1.motion import Motion
+from mocap2e1.retarget.faults import Fault, find_faults
 from mocap2e1.retarget.plan import plan
-from mocap2e1.retarget.refit import refit
+from mocap2e1.retarget.refit import RefitError, refit
 from mocap2e1.retarget.solver import solve
 from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain
@@ -22,7 +23,10 @@ _LEG_SHARE = 0.985
 
 @dataclass(frozen=True, eq=False)
 class Retargeted:
-    """A motion of the E1 and what it came from, in the robot's metres and frame for frame."""
+    """A motion of the E1 and what it came from, in the robot's metres and frame for frame.
+
+    After a re-fit, the terrain, the person and the contacts are the re-fitted ones.
+    """
 
     motion: Motion
     terrain: Terrain
@@ -30,6 +34,7 @@ class Retargeted:
     contacts: Contacts
     scale: float  # robot's metres per person's metre
     measures: dict[str, float]
+    faults: list[Fault]  # where the motion misses a target of quality; none, as a rule
 
 
 def retarget(
@@ -41,17 +46,37 @@ def retarget(
     obstacle_height: float | None = None,
     obstacle_depth: float | None = None,
 ) -> Retargeted:
-    """Make the robot move as the person did, on their terrain scaled to its size."""
-    scale = body_scale(robot, human)
+    """Make the robot move as the person did, on their terrain scaled to its size.
+
+    Args:
+        human: In the person's metres, as `find_stretches` gives it.
+        contacts: The person's.
+        terrain: In the person's metres.
+        robot: The E1, with the limits to keep to.
+        obstacle_height: Re-fit the motion so that the largest single rise or drop on its path is
+            this, in the robot's metres. The lowest level that it stands on becomes the floor.
+        obstacle_depth: Re-fit it so that its highest top is this deep, from where it is entered.
+
+    Raises:
+        RefitError: There is no obstacle to re-fit, or the new one is out of reach.
+    """
+    scale, own_contacts = body_scale(robot, human), contacts
     human = HumanMotion(human.positions * scale)
     terrain = terrain.transformed(np.diag([scale, scale, scale, 1]))
-    if obstacle_height is not None or obstacle_depth is not None:
+    refits = obstacle_height is not None or obstacle_depth is not None
+    if refits:
         human, contacts, terrain = refit(human, contacts, terrain, obstacle_height, obstacle_depth)
     holds = find_holds(human, contacts, terrain)
-    motion = Motion(solve(robot, *plan(robot, human, contacts, terrain, holds)))
-    return Retargeted(
-        motion, terrain, human, contacts, scale, measure(robot, terrain, motion, human, contacts)
-    )
+    qpos = solve(robot, *plan(robot, human, contacts, terrain, holds))
+    frames = frame_measures(robot, terrain, qpos)
+    measures = totals(robot, frames, human, contacts, holds)
+    measures["contact_kept"] *= _share_left(contacts, own_contacts)
+    faults = find_faults(frames, measures, own_contacts, holds)
+    if refits and (grave := [fault for fault in faults if fault.grave]):
+        raise RefitError(
+            f"that obstacle is out of reach: {grave[0]}. Ask for one nearer the clip's"
+        )
+    return Retargeted(Motion(qpos), terrain, human, contacts, scale, measures, faults)
 
 
 def body_scale(robot: Robot, human: HumanMotion) -> float:
@@ -62,3 +87,9 @@ def body_scale(robot: Robot, human: HumanMotion) -> float:
         for bone in legs
     )
     return float(_LEG_SHARE * sum(np.linalg.norm(bone.tip) for bone in legs) / theirs)
+
+
+def _share_left(contacts: Contacts, before: Contacts) -> float:
+    """Return the share of the person's own contacts that a re-fit did not give up."""
+    left, had = (sum(touching(c, limb).sum() for limb in LIMB_LINKS) for c in (contacts, before))
+    return float(left / had) if had else 1.0

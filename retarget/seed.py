@@ -34,7 +34,11 @@ def seed_poses(robot: Robot, human: HumanMotion, hips: Floats, feet: list[FootPl
     pelvis, chest, limbs = trunk_frames(human, "hip"), trunk_frames(human, "shoulder"), bones(robot)
     # The E1's hips flex less than a person's: over a planted foot, its trunk must stay further back.
     least = robot.ranges[JOINT_NAMES.index("l_leg_hip_pitch_joint"), 0]
-    excess = [(least - _leg(limbs, pelvis, hips, foot)["hip_pitch"]) * foot.stance for foot in feet]
+    excess = [
+        (least - _leg(limbs, pelvis, hips, foot)["hip_pitch"])
+        * np.maximum(foot.stance, foot.hurdling)
+        for foot in feet
+    ]
     half_turn = blurred(np.maximum(np.max(excess, axis=0), 0), 5.0)[:, None] / 2
     back = quat_matrices(np.hstack([np.cos(half_turn), -np.sin(half_turn) * pelvis[..., 1]]))
     pelvis, chest = back @ pelvis, back @ chest

@@ -18,8 +18,8 @@ _FIRMNESS = (0.03, 0.2, 1.0)
 """The hard rules start soft, so that limbs can find their way around each other and the terrain."""
 
 _MOST_STEPS = 30
-_PATIENCE = 7  # steps, after which the hard rules harden further wherever they are still broken
-_HARDENING, _FIRMEST = 1.3, 10.0
+_PATIENCE = 5  # steps, after which the hard rules harden further wherever they are still broken
+_HARDENING, _FIRMEST = 1.35, 30.0
 _LONGEST_STEP, _SETTLED = 0.5, 0.04  # rad
 _RADIANS = per_coordinate(4.0, 2.0, per_joint(1.0, shoulder_yaw=0.5))  # what a unit step is worth
 _DAMPING, _DAMPING_GROWTH, _FROZEN = 0.4, 1.15, 1e5

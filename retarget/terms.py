@@ -14,9 +14,9 @@ from mocap2e1.retarget.wishes import Aim, Reach, Rest, Stay, Wish
 from mocap2e1.units import Floats
 
 _SLACK = 0.02  # m by which a place may be missed before its pull stops growing
-_REST_SLACK, _GRIP_SLACK = 0.004, 0.002  # the same for a height, and for the slip in one frame
+_REST_SLACK = 0.004  # the same for the height of a resting limb
 _OUT_OF_REACH = 0.04  # m above its plane, beyond which a limb that is not firm stops trying
-_SLIP = 0.0012  # m in one frame, beyond which a firm rest is broken
+_SLIP = 0.0018  # m in one frame, beyond which a firm rest is broken
 _LEVEL = 0.003  # m of tilt over which a box's lowest point moves from its middle to its edge
 _RIM_CUSHION = 0.03  # m
 
@@ -55,7 +55,10 @@ class Reaches:
     def add_to(self, equations: Equations, firmness: float) -> None:
         points = equations.kinematics.points(self._links, self._points)
         miss = points - self._target[equations.frames]
-        weight = self._weight[equations.frames] * yielding(length(miss), _SLACK)[..., None]
+        level, upward = length(miss[..., :2]), miss[..., 2]  # one gives way without the other
+        weight = self._weight[equations.frames] * yielding(
+            np.dstack([level, level, upward]), _SLACK
+        )
         wrenches = pushing(points[:, :, None], weight[..., None] * np.eye(3))
         jacobians = equations.jacobians(np.repeat(self._links, 3), _rows(wrenches))
         equations.add(jacobians, _rows(weight * miss))
@@ -63,46 +66,44 @@ class Reaches:
 
 class Rests:
     def __init__(self, rests: Sequence[Rest]) -> None:
-        links, centre, half_size, firm, *self._paths = _stacked(rests, paths=(4, 5, 6, 7))
+        links, centre, half_size, firm, *self._paths = _stacked(rests, paths=(4, 5, 6, 7, 8))
         self._links, self._centre, self._half_size, self._firm = links, centre, half_size, firm
 
     def add_to(self, equations: Equations, firmness: float) -> None:
-        frames, kinematics = equations.frames, equations.kinematics
-        used = np.flatnonzero(self._paths[1][frames].any(axis=0))
-        plane, weight, grip, twist = (path[frames[:, None], used] for path in self._paths)
-        links, half_size, firm = self._links[used], self._half_size[used], self._firm[used]
-        origin, rotation, normal = (
-            kinematics.origin(links),
-            kinematics.rotation(links),
-            plane[..., :3],
-        )
-        rise = half_size * dot(rotation.mT, normal[:, :, None])
-        lowest = self._centre[used] - half_size * np.tanh(rise / _LEVEL)
+        frames, kinematics, early = equations.frames, equations.kinematics, min(firmness, 1)
+        used = np.flatnonzero(self._firm | self._paths[1][frames].any(axis=0))
+        plane, weight, travel, grip, twist = (path[frames[:, None], used] for path in self._paths)
+        links, firm, normal = self._links[used], self._firm[used], plane[..., :3]
+        origin, rotation = kinematics.origin(links), kinematics.rotation(links)
+        half_size = self._half_size[used] * (weight > 0)[..., None]
+        corner = half_size * np.tanh(half_size * dot(rotation.mT, normal[:, :, None]) / _LEVEL)
+        lowest = self._centre[used] - corner
         here = origin + dot(rotation, lowest[:, :, None])
 
-        height, early = dot(here, normal) + plane[..., 3], min(firmness, 1)
-        gives_up = np.where(firm, 1, yielding(height, _OUT_OF_REACH / early))
-        weight *= early * yielding(height, _REST_SLACK / early**2) * gives_up
+        height = dot(here, normal) + plane[..., 3]
+        hope = np.where(firm, 1, yielding(height, _OUT_OF_REACH / early))
+        weight *= early * hope * yielding(height, _REST_SLACK / early**2)
         wrenches = pushing(here, weight[..., None] * normal)
         equations.add(equations.jacobians(links, wrenches), weight * height)
 
         here, after = here[:-1], origin[1:] + dot(rotation[1:], lowest[:-1, :, None])
-        along = square_to(normal[:-1])
-        slip = dot(along, (after - here)[:, :, None])
-        hardness = equations.linked[:, None] * np.where(firm, min(firmness, firmness**0.5), early)
-        grip, twist = grip[:-1] * hardness * gives_up[:-1] ** 2, twist[:-1] * hardness
-        planted = firm * equations.linked[:, None] * weight[:-1] * weight[1:] > 0
-        equations.unmet[:-1] |= (planted & (length(slip) > _SLIP)).any(axis=1)
-        grip *= yielding(length(slip), _GRIP_SLACK / early**2)
-        along *= grip[..., None, None]
-        about = (twist[..., None] * normal[:-1])[:, :, None]
-        turn = cross(rotation[:-1].mT, rotation[1:].mT).sum(axis=2, keepdims=True) / 2
+        along, about = square_to(normal[:-1]), normal[:-1, :, None]
+        slip = dot(along, (after - here - travel[:-1])[:, :, None])
+        turn = dot(about, cross(rotation[:-1].mT, rotation[1:].mT).sum(axis=2, keepdims=True) / 2)
+        planted = firm & (weight[:-1] * weight[1:] > 0)
+        lever = length(half_size - np.abs(corner))[:-1]  # from the lowest point to a corner
+        skates = planted & (length(slip) + lever * np.abs(turn[..., 0]) > _SLIP)
+        equations.unmet[:-1] |= skates.any(axis=1) & equations.linked
+        hardness = np.where(planted, min(firmness, firmness**0.5), np.where(firm, 1, early))
+        hardness *= equations.linked[:, None] * hope[:-1] ** 2
+        grip, twist = ((hardness * weights[:-1])[..., None] for weights in (grip, twist))
+        along, spins = along * grip[..., None], turning(about * twist[..., None])
 
         def jacobians(spot: Floats, rows: slice) -> Floats:
-            wrenches = np.concatenate([pushing(spot[:, :, None], along), turning(about)], axis=2)
+            wrenches = np.concatenate([pushing(spot[:, :, None], along), spins], axis=2)
             return equations.jacobians(np.repeat(links, 3), _rows(wrenches), rows)
 
-        errors = _rows(np.concatenate([grip[..., None] * slip, dot(about, turn)], axis=2))
+        errors = _rows(np.concatenate([grip * slip, twist * turn], axis=2))
         equations.add_change(jacobians(here, slice(-1)), jacobians(after, slice(1, None)), errors)
 
 

@@ -32,7 +32,8 @@ class Rest(NamedTuple):
     firm: bool  # whether this is a hard rule; if not, a plane that is out of reach is given up
     plane: Floats  # (T, 4)
     weight: Floats  # (T,): zero while the link is free
-    grip: Floats  # (T,): the weight of slipping from each frame to the next
+    travel: Floats  # (T, 3): how the centre should move on to the next frame while it is free
+    grip: Floats  # (T,): the weight of slipping, or of straying from that travel
     twist: Floats  # (T,): the weight of turning on the spot from each frame to the next
 
 
