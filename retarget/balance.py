@@ -4,7 +4,7 @@ import numpy as np
 
 from mocap2e1.human import HumanMotion
 from mocap2e1.retarget.feet import FootPlan
-from mocap2e1.retarget.vectors import blurred, dot, filtered
+from mocap2e1.retarget.vectors import blurred, dot, filtered, length
 from mocap2e1.units import DT, Bools, Floats
 
 _MASS_SHARES = {"pelvis": 0.14, "spine": 0.2, "neck": 0.09, "head": 0.07} | {
@@ -17,8 +17,8 @@ _MASS_SHARES = {"pelvis": 0.14, "spine": 0.2, "neck": 0.09, "head": 0.07} | {
 """A body's mass, lumped at its joints."""
 
 _FALL_TIME = 0.26  # s: the time constant of the E1 as an inverted pendulum
-_SOLE_CORE = (0.0, 0.06)  # m ahead of the ankle, between which pressure is comfortable
-_MOST_SHIFT = 0.08  # m
+_SOLE_CORE = (0.015, 0.06)  # m ahead of the ankle, between which pressure is comfortable
+_MOST_SHIFT = 0.3, 0.08  # m: for a person who is slow, and may hold on to a rail, and a fast one
 
 
 def centre_of_mass(human: HumanMotion, feet: list[FootPlan], on_feet: Bools) -> Floats:
@@ -41,7 +41,9 @@ def centre_of_mass(human: HumanMotion, feet: list[FootPlan], on_feet: Bools) -> 
         np.where(feet[1].stance[:, None], right, left),
     )
     shift = (_nearest_between(left, right, pressure) - pressure) * on_feet[:, None]
-    shift *= _MOST_SHIFT / np.maximum(np.linalg.norm(shift, axis=1, keepdims=True), _MOST_SHIFT)
+    speed = length(np.diff(blurred(com, 10.0), axis=0, prepend=com[:1])) / DT
+    most = np.interp(speed, [0.2, 0.6], _MOST_SHIFT)
+    shift *= (most / np.maximum(length(shift), most))[:, None]
     lags = np.arange(-60, 61)
     padded = np.pad(shift, [(60, 60), (0, 0)])
     return com + filtered(padded, np.exp(-np.abs(lags) * DT / _FALL_TIME))[60:-60]

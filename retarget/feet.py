@@ -26,9 +26,10 @@ from mocap2e1.units import Bools, Floats
 _USUAL_DROOP = 0.4  # rad by which the line from ankle to toe points down in a flat foot
 _FLAT_ENOUGH = 0.1  # rad of a person's pitch that do not count in stance
 _FASTEST_TWIST = 0.005, 0.03  # rad in one frame of stance: on the whole sole, and on an edge
+_ANKLE_WEIGHTS = np.array([12.0, 12.0, 14.0])
 _HALF_TRACK = 0.075  # m that a foot should keep from the middle between the two
 _SWING_HEIGHT = 0.025  # m
-_INSIDE_RIM, _OFF_WALLS = 0.02, 0.016  # m, for the middle of a sole, and for its corners
+_INSIDE_RIM, _OFF_WALLS = 0.035, 0.016  # m, for the middle of a sole, and for its corners
 _LONGEST_MOVE = 0.1  # m by which a footprint moves to get there
 
 
@@ -93,7 +94,7 @@ def foot_wishes(foot: FootPlan) -> list[Wish]:
     return [
         Aim(link, forward, foot.rotation[..., 0], 0.7 + 0.8 * planted),
         Aim(link, up, foot.rotation[..., 2], 0.3 + 1.5 * planted + 10 * flat),
-        Reach(link, np.zeros(3), foot.ankle, [12, 12, 14] + np.outer(foot.hurdling, [0, 0, 25])),
+        Reach(link, np.zeros(3), foot.ankle, np.outer(25 * foot.hurdling, up) + _ANKLE_WEIGHTS),
         Rest(
             link,
             middle,
@@ -105,11 +106,7 @@ def foot_wishes(foot: FootPlan) -> list[Wish]:
             grip=np.where(stays, 1500.0, 40.0 + 40.0 * planted),
             twist=(15 + 50.0 * flat) * stays,
         ),
-        *(
-            Stay(link, middle, hold.frames, hold.rim - [0, 0, 0, _INSIDE_RIM], 15.0)
-            for hold in foot.holds
-            if hold.rim.size
-        ),
+        *(Stay(link, middle, hold.frames, hold.rim, 15.0) for hold in foot.holds if hold.rim.size),
     ]
 
 

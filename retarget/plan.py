@@ -13,13 +13,14 @@ from mocap2e1.retarget.joint_terms import Ease, Limits
 from mocap2e1.retarget.leaning import leaning_wishes
 from mocap2e1.retarget.seed import hips_in_base, seed_poses, trunk_frames
 from mocap2e1.retarget.terms import Balance, Term, terms_of
-from mocap2e1.retarget.vectors import blurred, bridged, eased, frames_from, unit
+from mocap2e1.retarget.vectors import UP, blurred, bridged, cross, dot, eased, frames_from, unit
 from mocap2e1.retarget.wishes import Aim, Reach, Wish
 from mocap2e1.robot import LINK_NAMES, Robot
 from mocap2e1.terrain import Terrain
-from mocap2e1.units import Floats
+from mocap2e1.units import Bools, Floats
 
 _BASE, _WAIST = 0, LINK_NAMES.index("waist_yaw_link")
+_AHEAD = 0.13  # m
 _BONE_WEIGHTS = {"thigh": 0.7, "shin": 0.7, "upper_arm": 1.0, "forearm": 1.0}
 
 
@@ -48,7 +49,7 @@ def plan(
         Ease(robot.default_angles),
         Limits(robot.ranges, robot.velocity),
     ]
-    return seed_poses(robot, human, hips, feet), terms
+    return seed_poses(robot, human, hips, feet, _on_hands(human, held)), terms
 
 
 def _hips(human: HumanMotion, feet: list[FootPlan]) -> Floats:
@@ -56,6 +57,16 @@ def _hips(human: HumanMotion, feet: list[FootPlan]) -> Floats:
     rise = np.mean([foot.ankle - human.joint(f"{foot.side}_ankle") for foot in feet], axis=0)
     rise = blurred(bridged(rise, feet[0].stance | feet[1].stance), 10.0)
     return human.joint("pelvis") + rise * [0, 0, 1]
+
+
+def _on_hands(human: HumanMotion, held: dict[str, Bools]) -> Floats:
+    """Return (T,) shares, near 1 where the person leans forward on a hand, as in a mantle."""
+    forward = unit(cross(human.joint("l_hip") - human.joint("r_hip"), UP))
+    ahead = [
+        held[hand] & (dot(human.joint(hand) - human.joint("pelvis"), forward) > _AHEAD)
+        for hand in ("l_hand", "r_hand")
+    ]
+    return 1 - eased(frames_from(ahead[0] | ahead[1]) / 20)
 
 
 def _likeness(robot: Robot, human: HumanMotion, hips: Floats, upright: Floats) -> list[Wish]:
@@ -66,7 +77,7 @@ def _likeness(robot: Robot, human: HumanMotion, hips: Floats, upright: Floats) -
         Aim(_BASE, up, pelvis[..., 2], 1.5 + 1.5 * upright),
         Aim(_BASE, left, pelvis[..., 1], 3.5 - 1.5 * upright),
         Aim(_WAIST, left, chest[..., 1], 1.5 * ones),
-        Reach(_BASE, hips_in_base(robot), hips, np.outer(ones, [4.0, 4.0, 8.0])),
+        Reach(_BASE, hips_in_base(robot), hips, np.outer(0.4 + 0.6 * upright, [4.0, 4.0, 8.0])),
         *(
             Aim(bone.link, unit(bone.tip), bone.direction(human), _BONE_WEIGHTS[name[2:]] * ones)
             for name, bone in bones(robot).items()

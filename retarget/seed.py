@@ -29,17 +29,22 @@ def hips_in_base(robot: Robot) -> Floats:
     return kinematics(robot, upright[None]).origin(thighs)[0].mean(axis=0)
 
 
-def seed_poses(robot: Robot, human: HumanMotion, hips: Floats, feet: list[FootPlan]) -> Floats:
-    """Return (T, 30) rough poses, with the hips on a (T, 3) path and the feet near their plans."""
+def seed_poses(
+    robot: Robot, human: HumanMotion, hips: Floats, feet: list[FootPlan], on_hands: Floats
+) -> Floats:
+    """Return (T, 30) rough poses, with the hips near a (T, 3) path and the feet near their plans.
+
+    The E1's hips flex less than a person's. It makes up for that by leaning back; or, where
+    `on_hands` (T,) is 1, by raising its hips.
+    """
     pelvis, chest, limbs = trunk_frames(human, "hip"), trunk_frames(human, "shoulder"), bones(robot)
-    # The E1's hips flex less than a person's: over a planted foot, its trunk must stay further back.
     least = robot.ranges[JOINT_NAMES.index("l_leg_hip_pitch_joint"), 0]
-    excess = [
-        (least - _leg(limbs, pelvis, hips, foot)["hip_pitch"])
-        * np.maximum(foot.stance, foot.hurdling)
-        for foot in feet
-    ]
-    half_turn = blurred(np.maximum(np.max(excess, axis=0), 0), 5.0)[:, None] / 2
+    pitches = np.array([_leg(limbs, pelvis, hips, foot)["hip_pitch"] for foot in feet])
+    bound = np.array([np.maximum(foot.stance, foot.hurdling) for foot in feet])
+    excess = blurred(((least - pitches) * bound).max(axis=0, initial=0), 5.0)
+    thigh = [_thigh(pelvis, least - share * excess * on_hands) for share in (1, 0)]
+    hips = hips + length(limbs["l_thigh"].tip) * (thigh[0] - thigh[1])
+    half_turn = (excess * (1 - on_hands))[:, None] / 2
     back = quat_matrices(np.hstack([np.cos(half_turn), -np.sin(half_turn) * pelvis[..., 1]]))
     pelvis, chest = back @ pelvis, back @ chest
     forward, leftward = dot(pelvis.mT, chest[:, None, :, 0]).T[:2]
@@ -61,6 +66,11 @@ def seed_poses(robot: Robot, human: HumanMotion, hips: Floats, feet: list[FootPl
     low, high = robot.ranges.T
     joints = blurred(np.clip(np.column_stack(list(angles.values())), low, high), 1.5)
     return np.hstack([hips - pelvis @ hips_in_base(robot), quat_path(pelvis), joints])
+
+
+def _thigh(pelvis: Floats, pitch: Floats) -> Floats:
+    """Return the (T, 3) direction of a thigh at some hip pitch."""
+    return -np.sin(pitch)[:, None] * pelvis[..., 0] - np.cos(pitch)[:, None] * pelvis[..., 2]
 
 
 def _leg(limbs: dict[str, Bone], pelvis: Floats, hips: Floats, foot: FootPlan) -> dict[str, Floats]:

@@ -15,7 +15,7 @@ from mocap2e1.units import Floats
 
 _SLACK = 0.02  # m by which a place may be missed before its pull stops growing
 _REST_SLACK = 0.004  # the same for the height of a resting limb
-_OUT_OF_REACH = 0.04  # m above its plane, beyond which a limb that is not firm stops trying
+_OUT_OF_REACH = 0.15  # m above its plane, beyond which a limb that is not firm stops trying
 _SLIP = 0.0018  # m in one frame, beyond which a firm rest is broken
 _LEVEL = 0.003  # m of tilt over which a box's lowest point moves from its middle to its edge
 _RIM_CUSHION = 0.03  # m
