@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 STAGES := mocap retarget refine train viz
 
-.PHONY: install demo test lint format clean
+.PHONY: install demo test check-package lint lint-style lint-types lint-layers layout format clean
 
 install: $(VENV)/.installed
 
@@ -15,33 +15,37 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 demo: install
 	$(BIN)/mocap2e1 demo
+	@printf "\nFor those commands, first run: . $(BIN)/activate\n"
 
 test: install
 	$(BIN)/pytest
 
-# mypy and import-linter do not follow `package-dir`, so they read a tree of links in the installed
-# layout. `make -k lint` runs every check even if one fails.
+check-package: install
+	PYTHON=$(abspath $(BIN))/python bash .ci/check-package
+
+# `make -k lint` runs every check even if one fails.
 lint: lint-style lint-types lint-layers
 
-.PHONY: lint-style lint-types lint-layers layout
 lint-style:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 
+# mypy and import-linter do not follow `package-dir`, so they read links in the installed layout.
 lint-types: layout
-	cd .layout && $(abspath $(BIN))/mypy --config-file ../pyproject.toml -p mocap2e1
+	cd .layout && $(abspath $(BIN))/mypy --config-file ../pyproject.toml -p mocap2e1 $(addprefix -p ,$(wildcard recipes))
 
 lint-layers: layout
 	cd .layout && $(abspath $(BIN))/lint-imports --no-cache --no-logo ../pyproject.toml
 
 layout:
 	@mkdir -p .layout/mocap2e1
-	@find .layout/mocap2e1 -maxdepth 1 -type l ! -exec test -e {} \; -delete
+	@find .layout -maxdepth 2 -type l ! -exec test -e {} \; -delete
 	@for path in mocap2e1/* $(STAGES); do ln -sfn ../../$$path .layout/mocap2e1/$${path##*/}; done
+	@ln -sfn ../recipes .layout/recipes
 
 format:
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
 clean:
-	rm -rf .layout build dist demo *.egg-info
+	rm -rf .layout build dist *.egg-info

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mocap2e1.cli import listing
-from mocap2e1.cli.common import Flag, print_json, print_table
+from mocap2e1.cli.common import Flag, print_json, print_table, progress_bars
 from mocap2e1.cli.pipeline import ClipOptions, describe_file
 from mocap2e1.errors import FileError
 from mocap2e1.exchange.formats import MUJOCO_MOTION
@@ -24,7 +24,11 @@ def run(
     if report is not None:
         from mocap2e1.viz import write_report
 
-        write_report(Library.open(path), report)
+        with progress_bars() as bars:
+            task = bars.add_task(f"Writing {report.name}", total=1)
+            write_report(
+                Library.open(path), report, on_progress=lambda f: bars.update(task, completed=f)
+            )
     if json:
         print_json(describe(path, clip))
     elif is_library(path):

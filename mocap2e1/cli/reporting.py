@@ -1,8 +1,10 @@
 """How a conversion shows on the terminal."""
 
 import shlex
+import sys
 import time
 from collections import Counter
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Self
 
@@ -16,18 +18,20 @@ class Reporter(Observer):
     """Shows a bar on a terminal, and a line now and then in a log. Use it in a `with` block."""
 
     def __init__(self, *, json: bool = False) -> None:
-        self._json = json
+        self._json, self._open = json, ExitStack()
         self._bars = progress_bars()
         self._bar = self._bars.add_task("", visible=False)
         self._task, self._logged = "", 0.0
 
     def __enter__(self) -> Self:
-        self._bars.start()
+        if not self._bars.disable:
+            self._open.enter_context(self._bars)
+        if self._json:  # whatever a library prints must not end up in it
+            self._open.enter_context(redirect_stdout(sys.stderr))
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if not self._bars.disable:
-            self._bars.stop()
+        self._open.close()
 
     def progress(self, task: str, fraction: float, text: str) -> None:
         line = f"{task}: {text}" if text else task

@@ -1,11 +1,10 @@
 """NumPy archives, which most of the formats are."""
 
 import io
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -24,13 +23,16 @@ def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
 
 def read_npz(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES:
+        with ZipFile(path) as packed:
+            if sum(member.file_size for member in packed.infolist()) > MAX_BYTES:
                 raise FileError(path, f"it unpacks to more than {MAX_BYTES // 10**6} MB")
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             return {key: np.asarray(array) for key, array in archive.items()}
     except OSError as error:
         raise FileError(path, f"cannot be read: {error.strerror or error}") from error
-    except (BadZipFile, EOFError, MemoryError, ValueError, zlib.error) as error:
+    except FileError:
+        raise
+    except Exception as error:  # a damaged archive raises whatever it trips
         raise FileError(path, f"this is not a whole .npz archive of arrays ({error})") from error
 
 

@@ -14,7 +14,7 @@ FORMATS: tuple[Format, ...] = get_args(Format)
 MOTION_SUFFIXES = (".csv", ".txt", ".pkl", ".npz")
 
 MUJOCO_SCENE, MUJOCO_MOTION, MUJOCO_WORLD = "scene.xml", "motion.npz", "world.json"
-TERRAIN_MESH = "{}.terrain.obj"
+TERRAIN = ".terrain"  # between a motion's name and the suffix of a file of its obstacles
 
 CSV_FPS = 30
 """A csv stores no rate. This is the one that its readers assume."""
@@ -43,5 +43,5 @@ def is_robot_motion(path: Path) -> bool:
 
 def terrain_beside(motion: Path) -> Path | None:
     """Return the file in which an export left this motion's obstacles, if there is one."""
-    names = [TERRAIN_MESH.format(motion.stem), *[MUJOCO_WORLD] * (motion.name == MUJOCO_MOTION)]
+    names = [f"{motion.stem}{TERRAIN}.obj", *[MUJOCO_WORLD] * (motion.name == MUJOCO_MOTION)]
     return next(filter(Path.is_file, map(motion.with_name, names)), None)

@@ -3,7 +3,7 @@
 import pickle
 from collections import OrderedDict
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,9 +57,10 @@ class _Array(np.ndarray[Any, Any]):
 
 
 def _from_buffer(
-    content: bytes, kind: _Dtype, shape: tuple[int, ...], order: Literal["C", "F"]
+    content: bytes, kind: _Dtype, shape: tuple[int, ...], order: str, axes: Any = None
 ) -> NDArray[Any]:
-    return np.frombuffer(content, kind.dtype).reshape(shape, order=order).copy()
+    array = np.frombuffer(content, kind.dtype).reshape(shape, order="F" if order == "F" else "C")
+    return (array if axes is None else array.transpose(axes)).copy()
 
 
 def _scalar(kind: _Dtype, content: bytes | str) -> object:
@@ -76,6 +77,7 @@ class _Unpickler(pickle.Unpickler):
             "numpy.core.multiarray.scalar": _scalar,
             "numpy.core.numeric._frombuffer": _from_buffer,
             "_codecs.encode": lambda text, _: text.encode("latin1"),
+            "__builtin__.bytes": lambda: b"",
             "collections.OrderedDict": OrderedDict,
         }
         wanted = f"{module.replace('numpy._core', 'numpy.core')}.{name}"

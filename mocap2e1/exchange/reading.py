@@ -44,7 +44,7 @@ def read_motion(
     robot: Robot | None = None,
     *,
     fps: float | None = None,
-    terrain: Path | None = None,
+    terrain: Terrain | Path | None = None,
     floor: float | None = None,
     start: float | None = None,
     end: float | None = None,
@@ -55,7 +55,7 @@ def read_motion(
         path: The file.
         robot: Whose ranges the joints are held to.
         fps: The file's rate. By default the one that it stores, or 30 for a csv.
-        terrain: A mesh in the motion's coordinates. By default the one exported beside it, if any.
+        terrain: The ground, or a mesh of it. By default the one exported beside the file, if any.
         floor: The floor's height in the file. By default it is where the robot stands.
         start: The first time to keep, in seconds.
         end: The last.
@@ -115,7 +115,9 @@ def _rate(path: Path, poses: Poses, given: float | None) -> tuple[float, str]:
     return rate, origin
 
 
-def _terrain(path: Path, given: Path | None) -> tuple[Terrain, str]:
+def _terrain(path: Path, given: Terrain | Path | None) -> tuple[Terrain, str]:
+    if isinstance(given, Terrain):
+        return given, "as given"
     if (file := given or terrain_beside(path)) is None:
         return Terrain(), "flat"
     if file.name == MUJOCO_WORLD:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from mocap2e1.exchange.formats import TERRAIN_MESH
+from mocap2e1.exchange.formats import TERRAIN
 from mocap2e1.robot import Robot
 from mocap2e1.scene import scene_xml
 from mocap2e1.terrain import Solid, Terrain
@@ -19,19 +19,19 @@ def terrain_files(name: str, terrain: Terrain) -> dict[str, bytes]:
     """
     if not terrain.solids:
         return {}
-    files = {TERRAIN_MESH.format(name): _obj(terrain)}
+    files = {f"{name}{TERRAIN}.obj": _obj(terrain)}
     root = Element("robot", name="terrain")
     link = SubElement(root, "link", name="terrain")
     inertial = SubElement(link, "inertial")
     SubElement(inertial, "mass", value="1000")
     SubElement(inertial, "inertia", ixx="100", iyy="100", izz="100", ixy="0", ixz="0", iyz="0")
     for index, solid in enumerate(terrain.solids):
-        mesh = f"{name}.terrain/solid_{index}.obj"
+        mesh = f"{name}{TERRAIN}/solid_{index}.obj"
         if not solid.box:
             files[mesh] = _obj(Terrain((solid,)))
         for purpose in ("visual", "collision"):
             _add_shape(SubElement(link, purpose), solid, mesh)
-    return files | {f"{name}.terrain.urdf": _xml(root)}
+    return files | {f"{name}{TERRAIN}.urdf": _xml(root)}
 
 
 def robot_mjcf(robot: Robot) -> bytes:

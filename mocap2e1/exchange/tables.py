@@ -59,7 +59,7 @@ def _rows(path: Path) -> list[_Row]:
 
 def _is_frame(cells: list[str]) -> bool:
     """Tell a frame, even a damaged one, from a title or a header, even one that counts columns."""
-    numeric = sum(cell.lstrip("+-.")[:1].isdigit() for cell in cells)
+    numeric = sum(cell.lstrip("+-.")[:1].isdigit() or cell.lower() == "nan" for cell in cells)
     return numeric > 7 and cells != list(map(str, range(len(cells))))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mocap2e1.errors import UserError
 from mocap2e1.exchange import amp, gmr, scenery, tables, tracking
-from mocap2e1.exchange.formats import CSV_FPS, FORMATS, TERRAIN_MESH, Format
+from mocap2e1.exchange.formats import CSV_FPS, FORMATS, TERRAIN, Format
 from mocap2e1.exchange.mujoco import write_mujoco
 from mocap2e1.exchange.track import Track
 from mocap2e1.library import Entry, write_folder
@@ -58,7 +58,8 @@ def export_entry(
     track = Track.of(entry.robot, entry.terrain, motion, fps)
     files = scenery.terrain_files(entry.name, entry.terrain)
     if not files:  # an earlier export's obstacles would be taken for this motion's
-        delete(output / TERRAIN_MESH.format(entry.name))
+        for ending in (".obj", ".urdf", ""):
+            delete(output / f"{entry.name}{TERRAIN}{ending}")
     if not (waist_roll or format.startswith("noetix")):
         files["e1.xml"] = scenery.robot_mjcf(entry.robot)
     files[entry.name + suffix] = write(track, waist_roll or format == "noetix-csv")

@@ -24,6 +24,9 @@ def file_entry(library: Path, new: Summary, arrays: bytes) -> str:
         if not gains and _is_whole(folder, old):
             return folder.name
         new = replace(new, tags=old.tags, class_override=old.class_override, verdict=old.verdict)
+        new = replace(
+            new, source=replace(new.source, credit=old.source.credit or new.source.credit)
+        )
     record = storage.encode(replace(new, name=folder.name))
     write_folder(folder, {new.arrays.name: arrays, storage.RECORD: record})
     storage.sweep(folder, new.arrays)

@@ -226,6 +226,8 @@ class Library:
             with self._history.step(f"{verb} {', '.join(after)}", saved):
                 for record, content in zip(records, after.values(), strict=True):
                     write_atomically(self.path / record, content)
+            for summary in before:
+                storage.sweep(self.path / summary.name, summary.arrays)
 
     def _establish(self, first_files: dict[str, bytes]) -> None:
         """Make the library if there is none: in one step with its first files, if it can."""

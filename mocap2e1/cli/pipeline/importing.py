@@ -8,6 +8,7 @@ from mocap2e1.cli.pipeline.options import ClipOptions
 from mocap2e1.exchange.formats import MOTION_SUFFIXES
 from mocap2e1.mocap import CLIP_SUFFIXES
 from mocap2e1.robot import Robot
+from mocap2e1.terrain import Terrain
 
 if TYPE_CHECKING:
     from mocap2e1.exchange import Imported
@@ -26,7 +27,7 @@ def read_import(path: Path, options: ClipOptions, robot: Robot) -> "Imported":
         path,
         robot,
         fps=options.reading.fps,
-        terrain=options.terrain,
+        terrain=Terrain() if options.flat else options.terrain,
         floor=options.reading.floor,
         start=options.start,
         end=options.end,

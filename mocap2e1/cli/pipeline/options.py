@@ -7,6 +7,7 @@ from typing import Annotated
 
 import tyro
 
+from mocap2e1.cli.common import Flag
 from mocap2e1.errors import UserError
 from mocap2e1.mocap import ReadOptions
 from mocap2e1.robot import Limits, Robot, e1
@@ -38,12 +39,18 @@ class ClipOptions:
     """The end of that stretch."""
     terrain: Path | None = None
     """A mesh of the obstacles, in the clip's coordinates. By default the motion reveals them."""
+    flat: Flag = False
+    """The ground is flat, whatever the motion's heights suggest."""
+    keep_drift: Flag = False
+    """Take the capture's heights and travel as true, and correct neither."""
     reading: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:
         _require_positive(end=self.end)
         if self.start is not None and not 0 <= self.start < (self.end or math.inf):
             raise UserError(f"--start must be 0 or more and before --end, not {self.start:g}.")
+        if self.flat and self.terrain:
+            raise UserError("--flat and --terrain contradict each other: give one.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,12 +99,10 @@ class ConvertOptions(ClipOptions):
 
     def shaping(self) -> dict[str, Path | str | float | bool]:
         """Return the options that were given and that shape the retargeted motion."""
-        own = ("start", "end", "terrain", "obstacle_height", "obstacle_depth", "limits", "urdf")
-        defaults = vars(ReadOptions())
-        reading = {
-            key: value for key, value in vars(self.reading).items() if value != defaults[key]
-        }
-        return {key: value for key in own if (value := getattr(self, key)) is not None} | reading
+        keys = [*vars(ClipOptions()), "obstacle_height", "obstacle_depth", "urdf"]
+        usual = vars(ConvertOptions()) | vars(ReadOptions())
+        values = {key: getattr(self, key) for key in keys if key != "reading"} | vars(self.reading)
+        return {"limits": self.limits} | {k: v for k, v in values.items() if v != usual[k]}
 
 
 def _require_positive(**values: float | None) -> None:

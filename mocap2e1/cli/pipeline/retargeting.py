@@ -46,7 +46,7 @@ def retarget_clip(job: Job, options: ConvertOptions, robot: Robot) -> list[Entry
 def read_stretches(path: Path, options: ClipOptions) -> tuple[Clip, list["Stretch"]]:
     """Read a clip, and cut it into the stretches that would become entries."""
     if options.terrain is None:
-        clip, terrain = read_clip(path, options.reading), None
+        clip, terrain = read_clip(path, options.reading), Terrain() if options.flat else None
     else:
         from mocap2e1.terrain.meshes import read_terrain
 
@@ -56,7 +56,9 @@ def read_stretches(path: Path, options: ClipOptions) -> tuple[Clip, list["Stretc
     from mocap2e1.retarget.ground import find_stretches  # slow, and a bad file needs none of it
 
     start, end = (None if t is None else t - clip.start for t in (options.start, options.end))
-    return clip, find_stretches(clip.motion, terrain, start, end, clock=clip.start)
+    return clip, find_stretches(
+        clip.motion, terrain, start, end, keep_drift=options.keep_drift, clock=clip.start
+    )
 
 
 def _traversals(stretches: list["Stretch"]) -> list["Stretch"]:
@@ -78,7 +80,8 @@ def _retargeted(
         obstacle_height=options.obstacle_height,
         obstacle_depth=options.obstacle_depth,
     )
-    entry = _entry(job, source, options, clip.decisions, robot, fitted.terrain, fitted.motion)
+    decisions = clip.decisions | stretch.decisions
+    entry = _entry(job, source, options, decisions, robot, fitted.terrain, fitted.motion)
     entry = replace(
         entry,
         settings=entry.settings | {"scale": round(fitted.scale, 4)},
