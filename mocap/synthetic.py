@@ -95,7 +95,7 @@ def _foot(steps: list[_Step], times: Floats) -> tuple[Floats, Floats, Floats]:
         on_heel += _ease(phase, 0.2, 0.9) - _ease(times, step.land + 0.13, step.land + 0.2)
     pivot = BONES["l_toe"].offset + on_heel[:, None] * (ANKLE_TO_HEEL - BONES["l_toe"].offset)
     rolled = np.einsum("tij,tj->ti", from_euler("y", pitch[:, None]), pivot)
-    return sole + [0, 0, -ANKLE_TO_HEEL[2]] + pivot - rolled, pitch, toe_pitch
+    return sole - ANKLE_TO_HEEL * [0, 0, 1] + pivot - rolled, pitch, toe_pitch
 
 
 def _centre_of_mass(steps: list[_Step], times: Floats) -> Floats:

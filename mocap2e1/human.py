@@ -17,8 +17,8 @@ _SIDE_PARENTS = {
 
 PARENTS: dict[str, str | None] = {
     "pelvis": None,  # midway between the hips
-    "spine": "pelvis",  # about halfway up the trunk
-    "neck": "spine",  # its base
+    "spine": "pelvis",  # midway between the pelvis and the neck
+    "neck": "spine",  # midway between the shoulders
     "head": "neck",
     **{
         joint.format(side): parent.format(side)
