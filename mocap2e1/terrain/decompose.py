@@ -12,11 +12,12 @@ from mocap2e1.terrain.solid import Solid
 from mocap2e1.units import Floats, Ints
 
 MAX_SOLIDS = 300
-MAX_FACETS = 2000  # of one convex solid
+MAX_FACETS = 1000  # of one connected part, counting those that face alike as one
 
 FLOOR_TOLERANCE = 0.03
 """Faces that rise no higher than this, in metres, are the floor."""
 
+_TOO_MANY = f"the terrain takes more than {MAX_SOLIDS} convex solids"
 _SHALLOWEST_PIT = 0.05  # m
 _EPSILON = 5e-4  # m; files round their coordinates
 
@@ -32,9 +33,9 @@ def convex_solids(triangles: Floats) -> list[Solid]:
     solids: list[Solid] = []
     for vertices, faces in _connected_parts(triangles):
         for solid in _decompose(vertices, faces):
-            solids.append(solid)
+            solids.append(_squared(solid))
             if len(solids) > MAX_SOLIDS:
-                raise ShapeError(f"the terrain takes more than {MAX_SOLIDS} convex solids")
+                raise ShapeError(_TOO_MANY)
     return solids
 
 
@@ -79,6 +80,8 @@ def _components(first: Ints, second: Ints) -> Ints:
 
 def _decompose(vertices: Floats, faces: Ints) -> Iterator[Solid]:
     """Yield the convex pieces of one connected part."""
+    if _count_directions(vertices[faces]) > MAX_FACETS:
+        raise ShapeError(f"a curved or rough part has more than {MAX_FACETS} facets")
     faces, oriented, is_sheet = _inspect(vertices, faces)
     triangles = vertices[faces]
     grounded = vertices[(vertices[:, 2] > 0) & (is_sheet | (vertices[:, 2] <= FLOOR_TOLERANCE))]
@@ -86,14 +89,14 @@ def _decompose(vertices: Floats, faces: Ints) -> Iterator[Solid]:
     if whole is None:
         x, y, _ = vertices.mean(axis=0)
         raise ShapeError(f"the surface at x = {x:.2f}, y = {y:.2f} m has no thickness")
-    if len(whole.triangles) > MAX_FACETS:
-        raise ShapeError(f"a rounded part has more than {MAX_FACETS} facets")
     middles = np.array_split(triangles.mean(axis=1), len(triangles) // 1000 + 1)
     depths = [(chunk @ whole.planes[:, :3].T + whole.planes[:, 3]).max(axis=1) for chunk in middles]
     inner = triangles[np.concatenate(depths) < -_EPSILON]
     if not len(inner):
         yield whole
         return
+    if _count_directions(inner) > MAX_SOLIDS:
+        raise ShapeError(_TOO_MANY)
     for piece in _split(whole, inner):
         if _is_covered(piece.vertices.mean(axis=0), triangles, oriented):
             yield piece
@@ -133,7 +136,7 @@ def _split(whole: Solid, inner: Floats) -> Iterator[Solid]:
             cut = _clip(piece.vertices[piece.triangles], point, side).reshape(-1, 3)
             if half := _hull(np.concatenate([kept, cut])):
                 pending.append((half, _clip(triangles, point, side)))
-    raise ShapeError(f"the terrain takes more than {MAX_SOLIDS} convex solids")
+    raise ShapeError(_TOO_MANY)
 
 
 def _clip(triangles: Floats, point: Floats, normal: Floats) -> Floats:
@@ -173,16 +176,40 @@ def _faces_above(point: Floats, triangles: Floats) -> Ints:
 
 def _hull(points: Floats) -> Solid | None:
     """Return the hull of some points, on its corners alone; None if it is flat or underground."""
-    from scipy.spatial import ConvexHull
+    from scipy.spatial import ConvexHull, QhullError
 
     if len(points) < 4 or points[:, 2].max() < _EPSILON:
         return None
     centred = points - points.mean(axis=0)
     if np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1][:, 0]) < 2 * _EPSILON:
         return None
-    # Merging facets within the tolerance leaves out the points that lie along an edge or face.
-    hull = ConvexHull(centred, qhull_options=f"Qt C-{_EPSILON / 5}")
+    try:  # merging facets within the tolerance leaves out the points along an edge or face
+        hull = ConvexHull(centred, qhull_options=f"Qt C-{_EPSILON / 5}")
+    except QhullError:  # a sliver has too few facets to merge
+        hull = ConvexHull(centred, qhull_options="QJ")
     return Solid(points[hull.vertices])
+
+
+def _squared(solid: Solid) -> Solid:
+    """Return an exact block for an upright box whose corners were rounded."""
+    if len(solid.vertices) != 8:
+        return solid
+    places, heights = solid.vertices[:, :2] @ (1, 1j), solid.vertices[:, 2]
+    offsets = places - places[0]
+    for heading in offsets[np.abs(offsets) > 0.01]:
+        local = offsets * abs(heading) / heading
+        middle, size = places.mean(), (np.ptp(local.real), np.ptp(local.imag), np.ptp(heights))
+        block = Solid.block((middle.real, middle.imag), size, float(np.angle(heading)))
+        corners = block.vertices + np.array([0, 0, heights.min()])
+        if np.abs(corners[:, None] - solid.vertices).max(axis=2).min(axis=1).max() < 4 * _EPSILON:
+            return Solid(corners)
+    return solid
+
+
+def _count_directions(triangles: Floats) -> int:
+    areas = _area_vectors(triangles)
+    normals = areas / (np.linalg.norm(areas, axis=1, keepdims=True) + 1e-20)
+    return len(np.unique(np.round(100 * normals) @ (1, 1e3, 1e6)))
 
 
 def _area_vectors(triangles: Floats) -> Floats:

@@ -64,10 +64,7 @@ def _read_triangles(path: Path) -> Floats:
         if path.stat().st_size > MAX_BYTES:
             raise FileError(path, f"the mesh is larger than {MAX_BYTES // 10**6} MB", _SIMPLIFY)
         # A stream keeps trimesh from opening the materials and images that the file names.
-        text = suffix == ".obj"
-        stream = (
-            StringIO(path.read_text("utf-8-sig", "replace")) if text else BytesIO(path.read_bytes())
-        )
+        stream = _obj_text(path) if suffix == ".obj" else BytesIO(path.read_bytes())
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror})") from None
     try:
@@ -94,3 +91,9 @@ def _read_triangles(path: Path) -> Floats:
     if not np.isfinite(triangles).all():
         raise FileError(path, "some vertices are NaN or infinite", "Export it again")
     return triangles
+
+
+def _obj_text(path: Path) -> StringIO:
+    """Return an OBJ file with single spaces: trimesh skips a line that is indented or has tabs."""
+    lines = path.read_text("utf-8-sig", "replace").splitlines()
+    return StringIO("\n".join(" ".join(line.partition("#")[0].split()) for line in lines))

@@ -11,6 +11,12 @@ from numpy.typing import ArrayLike
 from mocap2e1.units import Floats, Ints
 
 _BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+_BOX_FACES = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
+_BOX_EDGES = np.array([(low, low | bit) for bit in (1, 2, 4) for low in range(8) if not low & bit])
+
+_Hull = tuple[Ints, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,21 +71,8 @@ class Solid:
         return Box(axes @ (low + high) / 2, axes, (high - low) / 2)
 
     @cached_property
-    def _hull(self) -> tuple[Ints, Floats, Floats]:
-        from scipy.spatial import ConvexHull  # slow to import, and flat ground needs none
-
-        hull = ConvexHull(self.vertices)
-        a, b, c = self.vertices[hull.simplices].transpose(1, 0, 2)
-        inward = np.sum(np.cross(b - a, c - a) * hull.equations[:, :3], axis=1) < 0
-        triangles = np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
-        normals = hull.equations[:, :3]
-        face = np.argmax(normals @ normals.T > 1 - 1e-9, axis=1)  # the first coplanar triangle
-        edges = [
-            np.delete(hull.simplices[triangle], opposite)
-            for (triangle, opposite), neighbour in np.ndenumerate(hull.neighbors)
-            if face[triangle] < face[neighbour]
-        ]
-        return triangles, hull.equations[np.unique(face)], self.vertices[np.array(edges)]
+    def _hull(self) -> _Hull:
+        return _block_hull(self.vertices) or _any_hull(self.vertices)
 
 
 class Packed(NamedTuple):
@@ -90,3 +83,32 @@ class Packed(NamedTuple):
     plane_starts: Ints  # (S + 1,)
     edges: Floats  # (E, 2, 3)
     edge_starts: Ints  # (S + 1,)
+
+
+def _block_hull(vertices: Floats) -> _Hull | None:
+    """Return the hull of a `Solid.block`, however it was moved or scaled, without loading SciPy."""
+    if len(vertices) != len(_BOX_CORNERS):
+        return None
+    axes = _BOX_CORNERS.T @ vertices / 8
+    misfit = np.abs(vertices.mean(axis=0) + _BOX_CORNERS @ axes - vertices).max()
+    if misfit > 1e-10 or np.linalg.det(axes) <= 0:
+        return None
+    a, b, c, _ = vertices[_BOX_FACES].transpose(1, 0, 2)
+    normals = np.cross(b - a, c - a)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    planes = np.column_stack([normals, -np.sum(normals * a, axis=1)])
+    return _BOX_FACES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), planes, vertices[_BOX_EDGES]
+
+
+def _any_hull(vertices: Floats) -> _Hull:
+    from scipy.spatial import ConvexHull  # slow to import
+
+    hull = ConvexHull(vertices)
+    a, b, c = vertices[hull.simplices].transpose(1, 0, 2)
+    normals = hull.equations[:, :3]
+    inward = np.sum(np.cross(b - a, c - a) * normals, axis=1) < 0
+    triangles = np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
+    face = np.argmax(normals @ normals.T > 1 - 1e-9, axis=1)  # the first coplanar triangle
+    ends = hull.simplices[:, [[1, 2], [0, 2], [0, 1]]]  # of the edge towards each neighbour
+    edges = vertices[ends[face[:, None] < face[hull.neighbors]]]
+    return triangles, hull.equations[np.unique(face)], edges

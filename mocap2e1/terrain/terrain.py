@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,24 +32,25 @@ class Terrain:
         return self.nearest_surface(points)[0]
 
     def nearest_surface(self, points: ArrayLike) -> tuple[Floats, Floats]:
-        """Return the signed distances of (..., 3) points, and their (..., 3) unit gradients."""
-        points = np.array(points, np.float64, order="C")
-        if not self.solids:
-            return points[..., 2], np.zeros_like(points) + (0, 0, 1)
-        from mocap2e1.terrain import kernels
+        """Return the signed distances of (..., 3) points, and their (..., 3) unit gradients.
 
-        found = kernels.nearest_surfaces(self.packed, points.reshape(-1, 3))
-        return found[:, 0].reshape(points.shape[:-1]), found[:, 1:].reshape(points.shape)
+        Inside, the distance is to the surface of the solid that holds the point deepest.
+        """
+        points = _plain(points)
+        found = np.zeros((*points.shape[:-1], 4))
+        found[..., 0], found[..., 3] = points[..., 2], 1
+        if self.solids:
+            _kernels().nearest_surfaces(self.packed, points.reshape(-1, 3), found.reshape(-1, 4))
+        return found[..., 0], found[..., 1:]
 
     def height(self, points_xy: ArrayLike) -> Floats:
         """Return the (...) heights of the topmost surface over (..., 2) points."""
-        points = np.array(points_xy, np.float64, order="C")
-        if not self.solids or not points.size:
-            return np.zeros(points.shape[:-1])
-        from mocap2e1.terrain import kernels
-
-        group = points.shape[-2] if points.ndim > 1 else 1
-        return kernels.heights(self.packed, points.reshape(-1, group, 2)).reshape(points.shape[:-1])
+        points = _plain(points_xy)
+        heights = np.zeros(points.shape[:-1])
+        if self.solids and points.size:
+            groups = points.reshape(-1, *np.atleast_2d(points).shape[-2:])
+            _kernels().raise_to_tops(self.packed, groups, heights.reshape(groups.shape[:2]))
+        return heights
 
     def height_scan(self, qpos: Floats, grid: Floats = SCAN_GRID) -> Floats:
         """Return (N, len(grid)) terrain heights above the base's, around (N, 30) poses."""
@@ -60,14 +62,17 @@ class Terrain:
         return self.height(points[..., None].view(np.float64)) - qpos[:, 2:3]
 
     def cast_rays(self, origins: ArrayLike, directions: ArrayLike) -> Floats:
-        """Return how far (..., 3) rays run, in lengths of their directions; inf for a miss."""
-        from mocap2e1.terrain import kernels
+        """Return how far (..., 3) rays run, in lengths of their directions.
 
-        starts, ways = (
-            np.array(a, np.float64, order="C") for a in np.broadcast_arrays(origins, directions)
-        )
-        reach = kernels.rays(self.packed, starts.reshape(-1, 3), ways.reshape(-1, 3))
-        return reach.reshape(starts.shape[:-1])
+        A miss is inf, and a ray that starts inside a solid runs 0.
+        """
+        starts, ways = map(_plain, np.broadcast_arrays(origins, directions))
+        reaches = np.full(starts.shape[:-1], np.inf)
+        np.divide(starts[..., 2].clip(min=0), -ways[..., 2], out=reaches, where=ways[..., 2] < 0)
+        if self.solids:
+            rays = starts.reshape(-1, 3), ways.reshape(-1, 3), reaches.reshape(-1)
+            _kernels().shorten_rays(self.packed, *rays)
+        return reaches
 
     def mesh(self) -> tuple[Floats, Ints]:
         """Return the solids' (V, 3) vertices and (F, 3) triangles, without the floor."""
@@ -90,6 +95,17 @@ class Terrain:
             edges=np.concatenate([np.empty((0, 2, 3)), *edges]),
             edge_starts=_starts(edges),
         )
+
+
+def _kernels() -> ModuleType:
+    from mocap2e1.terrain import kernels
+
+    return kernels
+
+
+def _plain(values: ArrayLike) -> Floats:
+    """Return the one kind of array for which the kernels are compiled."""
+    return np.array(values, np.float64, order="C")
 
 
 def _starts(arrays: list[Floats]) -> Ints:
