@@ -30,7 +30,7 @@ from mocap2e1.motion import Motion
 from mocap2e1.robot.kinematics import velocities
 from mocap2e1.units import FPS
 
-SEEKS = 12
+SEEKS = 7
 
 # One box, and a text field whose number moves the box and comes back as the clock.
 BARE_VISER = """

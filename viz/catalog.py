@@ -9,7 +9,6 @@ from pathlib import Path
 
 from mocap2e1 import train
 from mocap2e1.errors import FileError, UserError
-from mocap2e1.exchange.mujoco import is_mujoco, read_mujoco
 from mocap2e1.library import Damaged, Library, Summary, is_library, locate
 from mocap2e1.mocap import CLIP_SUFFIXES, ReadOptions, read_clip
 from mocap2e1.robot import e1
@@ -66,10 +65,10 @@ class Catalog:
             return [Item.of_entry(library, s) for s in library.summaries() if s.name in names]
         if not path.exists():
             raise FileError(path, "there is no such file or folder")
-        if is_mujoco(path):
+        if _is_recording(path):
             return [_recording(path)]
         if not path.is_dir():
-            recorded = path.name in ("scene.xml", "motion.npz") and is_mujoco(path.parent)
+            recorded = path.name in ("scene.xml", "motion.npz") and _is_recording(path.parent)
             return [_recording(path.parent) if recorded else self._clip(path)]
         if found := list(self._files_in(path)):
             return found
@@ -77,7 +76,7 @@ class Catalog:
 
     def _files_in(self, folder: Path) -> Iterator[Item]:
         for path in sorted(folder.glob("[!.]*")):
-            if is_mujoco(path):
+            if _is_recording(path):
                 yield _recording(path)
             elif is_library(path):
                 yield from self._items_in(path)
@@ -91,7 +90,15 @@ class Catalog:
         return Item(path, path.name, "clip", load)
 
 
+def _is_recording(folder: Path) -> bool:
+    from mocap2e1.exchange.mujoco import is_mujoco  # brings MuJoCo, which a library does not need
+
+    return is_mujoco(folder)
+
+
 def _recording(folder: Path) -> Item:
+    from mocap2e1.exchange.mujoco import read_mujoco
+
     def load() -> Take:
         recording = read_mujoco(folder)
         return Take(recording.robot, recording.terrain, {"E1": recording.motion})

@@ -10,7 +10,10 @@ FOV = float(np.radians(32))
 
 _MARGIN = 1.44  # the picture's height, in heights of the figure
 _SIDES = np.radians([-68, 68, -90, 90, -115, 115, -40, 40])  # from the way of travel; best first
-_DIAGONALS = np.radians([-35, 35, -145, 145])
+_ROW_SIDES = np.radians([-108, 72, -90, 90])  # those from which a nearer lane lies to the right
+_ELEVATION = np.radians(15)
+_APART = 0.95  # figures side by side, in their heights
+_LANE_GAP = 0.3  # m between copies of a terrain
 _WINDOW = np.hanning(FPS + 1)
 
 
@@ -29,22 +32,31 @@ def eye_offset(
     Without an `azimuth` (rad from +x), look from the side on which the terrain hides least.
     """
     angles = _heading(path) + _SIDES if azimuth is None else np.array([azimuth])
-    return _clearest(path, terrain, angles, np.radians(15), height)
+    return _clearest(path, terrain, angles, height)
 
 
 def side_by_side(
     path: Floats, terrain: Terrain, count: int, height: float
 ) -> tuple[Floats, Floats]:
-    """Return (count, 3) shifts that keep copies of a scene apart, and the way to an eye for all."""
+    """Return (count, 3) shifts for copies of a scene, and the way to an eye that sees them all.
+
+    They stand in a row across the picture, each in a lane of its own if there are obstacles, like
+    runners at a staggered start. The last is on the right, and nearest.
+    """
     if count == 1:
         return np.zeros((1, 3)), eye_offset(path, terrain, height)
     heading = _heading(path)
-    left = np.array([-np.sin(heading), np.cos(heading), 0])
-    spacing = max(0.85 * height, np.ptp(terrain.mesh()[0] @ left) + 0.25 if terrain.solids else 0)
-    framed = max(height, 0.36 * (spacing * (count - 1) + height))
-    eye = _clearest(path, terrain, heading + _DIAGONALS, np.radians(20), framed)
-    rightward = left * np.sign(np.cross(eye, left)[2])  # so that the first is on the left
-    return np.outer(np.arange(count) - (count - 1) / 2, spacing * rightward), eye
+    ahead = np.array([np.cos(heading), np.sin(heading), 0])
+    across = np.cross((0, 0, 1), ahead)
+    width = np.ptp(terrain.mesh()[0] @ across) + _LANE_GAP if terrain.solids else 0.0
+    apart = _APART * height
+    eye = _clearest(path, terrain, heading + _ROW_SIDES, height)
+    right = np.cross((0, 0, 1), eye) / np.linalg.norm(eye[:2])
+    nearer = width * across * np.sign(across @ eye)
+    step = nearer + ahead * max(apart - nearer @ right, 0) / (ahead @ right)
+    drop = step @ np.cross(right, (0, 0, 1)) * np.sin(_ELEVATION)  # in the picture, lane to lane
+    framed = max(height + (count - 1) * drop, 0.46 * ((count - 1) * step @ right + apart))
+    return np.outer(np.arange(count) - (count - 1) / 2, step), eye * framed / height
 
 
 def _heading(path: Floats) -> float:
@@ -52,11 +64,9 @@ def _heading(path: Floats) -> float:
     return float(np.arctan2(travel[1], travel[0]))
 
 
-def _clearest(
-    path: Floats, terrain: Terrain, azimuths: Floats, elevation: float, height: float
-) -> Floats:
-    rise = np.full_like(azimuths, np.tan(elevation))
-    ways = np.cos(elevation) * np.column_stack([np.cos(azimuths), np.sin(azimuths), rise])
+def _clearest(path: Floats, terrain: Terrain, azimuths: Floats, height: float) -> Floats:
+    rise = np.full_like(azimuths, np.tan(_ELEVATION))
+    ways = np.cos(_ELEVATION) * np.column_stack([np.cos(azimuths), np.sin(azimuths), rise])
     offsets = ways * _MARGIN * height / 2 / np.tan(FOV / 2)
     if not terrain.solids:
         return offsets[0]

@@ -10,7 +10,6 @@ from mocap2e1.human import HumanMotion
 from mocap2e1.library.entry import Entry, Failure
 from mocap2e1.motion import Motion
 from mocap2e1.robot import Robot
-from mocap2e1.robot.kinematics import link_states
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import Floats
 from mocap2e1.viz.figures import Figure, bone_frames, human_figure, robot_figure
@@ -74,6 +73,8 @@ class Take:
 
     def pose(self, actor: str, frame: int) -> tuple[Floats, Floats]:
         """Return the positions and rotations of an actor's parts."""
+        from mocap2e1.robot.kinematics import link_states  # listing motions needs no numba
+
         frame = self.clamp(actor, frame)
         if self.human and actor == HUMAN:
             return bone_frames(self.human.positions[frame])

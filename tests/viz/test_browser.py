@@ -96,7 +96,12 @@ def test_load_scrub_and_switch_entry(page, library, markup):
         page.keyboard.press("ArrowUp")
         page.get_by_role("button", name="failed it falls").click()
         expect(page.locator(".time")).to_have_attribute("data-frame", "40")
-        assert count(canvas(page), "box") > 500
+        alone = canvas(page)
+        assert count(alone, "box") > 500
+        for shown in (True, False):  # the box moves to a lane, and back
+            page.keyboard.press("1")
+            expect(page.get_by_role("button", name="human", pressed=shown)).to_be_visible()
+        assert (np.abs(canvas(page) - alone).max(axis=2) > 60).mean() < 0.02
         expect(page.locator(".chip.tag")).to_have_text(["vault", markup])
         expect(page.locator("#intruder")).to_have_count(0)
 

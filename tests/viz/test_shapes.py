@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from mocap2e1.human import JOINTS
 from mocap2e1.robot import e1
 from mocap2e1.robot.description import VisualMesh
+from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.viz import framing
 from mocap2e1.viz.figures import BONES, bone_frames, robot_figure
 from mocap2e1.viz.pictures.camera import Camera
@@ -51,6 +52,17 @@ def test_the_camera_is_upright_and_not_mirrored():
     edge = np.tan(framing.FOV / 2)
     pixels = camera.project(np.array([(0, 0, 0), (edge, 0, 0), (0, 0, edge)]))
     assert np.allclose(pixels, [(50, 50), (100, 50), (50, 0)])
+
+
+@given(st.floats(-3, 3), st.integers(2, 3))
+def test_copies_side_by_side_stand_evenly_from_left_to_right_in_lanes(heading, count):
+    ahead = np.array([np.cos(heading), np.sin(heading), 0])
+    path = np.outer(np.linspace(0, 4, 20), ahead) + np.array([0, 0, 0.8])
+    box = Terrain((Solid.block(2 * ahead[:2], (0.5, 1.5, 0.6), heading),))
+    shifts, eye = framing.side_by_side(path, box, count, height=1.4)
+    columns = Camera(100 * eye, np.zeros(3), side=10_000).project(shifts)[:, 0]
+    assert (np.diff(columns) > 10).all()
+    assert (np.abs(np.diff(np.cross(ahead, shifts)[:, 2])) > 1.5).all()
 
 
 def test_a_users_mesh_replaces_the_hull_unless_its_file_is_gone(tmp_path):

@@ -23,6 +23,7 @@ class Panels:
     def __init__(self, page: Page, state: State) -> None:
         self._page, self._state = page, state
         self._window = range(0)
+        self._lanes: list[tuple[str, dict[str, str]]] = []
         self._plots: list[timeline.Plot] = []
 
     def show_all(self) -> None:
@@ -63,13 +64,14 @@ class Panels:
         if frame not in self._window:
             self._window = window = timeline.window(len(take), frame)
             self._plots = timeline.plots(take, cast, state.look.joint, window) * state.look.plots
+            self._lanes = list(timeline.lanes(take, cast, exhibit.diagnoses, window))
             self._show(
                 "tracks",
                 ticks=timeline.ticks(take, window),
-                lanes=list(timeline.lanes(take, cast, exhibit.diagnoses, window)),
+                lanes=self._lanes,
                 moments=[moment for found in exhibit.moments(cast).values() for moment in found],
             )
-        self._show("clock", frame=frame)
+        self._show("clock", frame=frame, lanes=self._lanes)
 
     def _show(self, region: str, **values: object) -> None:
         values |= vars(self._state) | {"cast": self._state.cast, "DT": DT}

@@ -18,11 +18,10 @@ from viser.infra import WebsockClientConnection
 from mocap2e1.errors import UserError
 from mocap2e1.library import is_library
 from mocap2e1.mocap import ReadOptions
+from mocap2e1.viz import palette
 from mocap2e1.viz.catalog import Catalog, Item
 from mocap2e1.viz.viewer.page import CLOSE, Page, frame_pages
-from mocap2e1.viz.viewer.session import Session
 from mocap2e1.viz.viewer.shelf import Shelf
-from mocap2e1.viz.viewer.stage import Stage, light, rehearse
 
 _HOST = "127.0.0.1"
 _MESSAGES_AT_ONCE = 4096  # viser's 128 would tear a frame of three actors apart
@@ -66,7 +65,7 @@ class Viewer:
             self._server = viser.ViserServer(_HOST, port, verbose=False)
         self._server._websock_server.on_client_connect(self._admit)
         frame_pages(self._server)
-        light(self._server.scene)
+        _light(self._server.scene)
         self._server.on_client_connect(self._open)
         self._server.on_client_disconnect(self._close)
         threading.Thread(target=_rehearse, args=(Shelf(items).first(),), daemon=True).start()
@@ -93,8 +92,13 @@ class Viewer:
 
     async def _open(self, client: viser.ClientHandle) -> None:
         page = self._pages[client.client_id] = Page(client)
-        session = Session(self._catalog, page, Stage(client))
-        threading.Thread(target=session.run, daemon=True).start()
+        threading.Thread(target=self._serve, args=(client, page), daemon=True).start()
+
+    def _serve(self, client: viser.ClientHandle, page: Page) -> None:
+        from mocap2e1.viz.viewer.session import Session  # slow, so the address comes first
+        from mocap2e1.viz.viewer.stage import Stage
+
+        Session(self._catalog, page, Stage(client)).run()
 
     async def _close(self, client: viser.ClientHandle) -> None:
         if page := self._pages.pop(client.client_id, None):
@@ -126,7 +130,17 @@ def is_own_page(origins: list[str], hosts: list[str]) -> bool:
         return False
 
 
+def _light(scene: viser.SceneApi) -> None:
+    """Light every tab's scene with a sky and a sun, which cost far less than viser's own lights."""
+    scene.configure_default_lights(False)
+    scene.configure_environment_map(None)
+    scene.add_light_hemisphere("/sky", ground_color=palette.GRID, intensity=2.0, position=(0, 0, 1))
+    scene.add_light_directional("/sun", intensity=2.0, cast_shadow=True, position=(1, -1.5, 4))
+
+
 def _rehearse(item: Item | None) -> None:
+    from mocap2e1.viz.viewer.stage import rehearse
+
     with suppress(Exception):  # the session meets the same fault, and shows it
         if item and item.kind != "clip":
             rehearse(item.load())

@@ -1,6 +1,7 @@
 """The 3D scene in one browser tab."""
 
 from contextlib import AbstractContextManager
+from itertools import count
 
 import numpy as np
 import viser
@@ -14,8 +15,11 @@ from mocap2e1.viz.take import HUMAN, Take
 from mocap2e1.viz.viewer.exhibit import Exhibit
 from mocap2e1.viz.viewer.player import Look
 
+_LONG_LENS = 1.8  # from so much farther, actors in near and far lanes look the same size
 _BEHIND = np.radians(-140)
 _LABEL_ABOVE = 0.3  # m over the highest joint
+
+_numbers = count()
 
 
 def rehearse(take: Take) -> None:
@@ -23,14 +27,6 @@ def rehearse(take: Take) -> None:
     framing.side_by_side(take.path(take.actors[-1]), take.terrain, 1, take.height)
     for actor in take.actors:
         overlays.marks(take, actor, 0, Look().overlays)
-
-
-def light(scene: viser.SceneApi) -> None:
-    """Light every tab's scene with a sky and a sun, which cost far less than viser's own lights."""
-    scene.configure_default_lights(False)
-    scene.configure_environment_map(None)
-    scene.add_light_hemisphere("/sky", ground_color=palette.GRID, intensity=2.0, position=(0, 0, 1))
-    scene.add_light_directional("/sun", intensity=2.0, cast_shadow=True, position=(1, -1.5, 4))
 
 
 class Stage:
@@ -44,14 +40,15 @@ class Stage:
         self._puppets: dict[str, _Puppet] = {}
         self._lanes: dict[str, Floats] = {}  # of those who are shown
         self._world = self._scene.add_frame("/world", show_axes=False)
-        self._terrain = self._scene.add_frame("/world/terrain", show_axes=False)
+        self._terrain = _group(self._scene)
         self._scene.add_grid(
             "/world/floor",
             cell_color=palette.GRID,
             cell_thickness=0.6,
             section_color=palette.GRID,
             infinite_grid=True,
-            fade_distance=24,
+            fade_distance=12,
+            fade_from="origin",
             shadow_opacity=0.22,
             position=(0, 0, -0.001),
         )
@@ -84,7 +81,9 @@ class Stage:
                 puppet.ghostly = look.overlaid and actor not in (HUMAN, cast[-1])
             self._world.position = -framing.target(path, take.clamp(cast[-1], frame))
             camera = self._client.camera
-            camera.fov, camera.position, camera.look_at = framing.FOV, eye, (0, 0, 0)
+            reach = _LONG_LENS if apart else 1
+            camera.fov = 2 * np.arctan(np.tan(framing.FOV / 2) / reach)
+            camera.position, camera.look_at = reach * eye, (0, 0, 0)
 
     def show(self, exhibit: Exhibit, frame: int, look: Look) -> None:
         """Pose everyone at a frame."""
@@ -111,13 +110,18 @@ class Stage:
 
     def _lay_terrain(self, take: Take, lanes: Floats) -> None:
         self._terrain.remove()
-        self._terrain = self._scene.add_frame("/world/terrain", show_axes=False)
+        self._terrain = _group(self._scene)
         mesh = terrain_mesh(take.terrain)
         for index, lane in enumerate(lanes if take.terrain.solids else ()):
-            name, color = f"/world/terrain/{index}", palette.OBSTACLE
+            name, color = f"{self._terrain.name}/{index}", palette.OBSTACLE
             self._scene.add_mesh_simple(
                 name, mesh.vertices, mesh.triangles, color=color, position=lane
             )
+
+
+def _group(scene: viser.SceneApi) -> viser.FrameHandle:
+    """Add a frame under a new name: the browser would keep the pose that an old name had."""
+    return scene.add_frame(f"/world/{next(_numbers)}", show_axes=False)
 
 
 class _Puppet:
@@ -125,7 +129,7 @@ class _Puppet:
 
     def __init__(self, scene: viser.SceneApi, actor: str, figure: Figure) -> None:
         self.figure, self.ghostly = figure, False
-        self.root = scene.add_frame(f"/world/{actor}", show_axes=False)
+        self.root = _group(scene)
         self.label = scene.add_label(f"{self.root.name}/label", actor, anchor="bottom-center")
         self._marks = scene.add_line_segments(
             f"{self.root.name}/marks",
@@ -153,10 +157,11 @@ class _Puppet:
             self._painted = (tints, self.ghostly)
             for part, color, mesh in self._meshes:
                 mesh.color = tints[part] or (palette.GHOST if self.ghostly else color)
-                mesh.opacity, mesh.cast_shadow = (0.45, False) if self.ghostly else (None, True)
+                mesh.opacity, mesh.cast_shadow = (0.35, False) if self.ghostly else (None, True)
 
     def mark(self, marks: overlays.Marks) -> None:
         self._marks.visible = len(marks.segments) > 0
         if self._marks.visible:
             self._marks.points = marks.segments.astype(np.float32)
-            self._marks.colors = np.repeat(marks.colors[:, None], 2, axis=1).astype(np.uint8)
+            linear = 255 * (marks.colors / 255) ** 2.2  # viser takes lines' colours for linear
+            self._marks.colors = np.repeat(linear[:, None], 2, axis=1).astype(np.uint8)
