@@ -1,5 +1,6 @@
 """GMR's robot motion: a pickled dict with an xyzw quaternion and joints in MuJoCo's order."""
 
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,10 @@ import numpy as np
 from mocap2e1.errors import FileError
 from mocap2e1.exchange.arrays import numbers, rate
 from mocap2e1.exchange.layout import has_waist_roll, mujoco_layout
-from mocap2e1.exchange.pickles import pickle_bytes, read_pickle
 from mocap2e1.exchange.poses import WXYZ, Poses
 from mocap2e1.exchange.track import XYZW, Track
 from mocap2e1.robot.kinematics import link_states
+from mocap2e1.unpickle import unpickle
 
 
 def write_gmr(track: Track, waist_roll: bool) -> bytes:
@@ -24,13 +25,15 @@ def write_gmr(track: Track, waist_roll: bool) -> bytes:
         "local_body_pos": link_states(track.robot, at_origin).pos.astype(np.float32),
         "link_body_list": list(layout.bodies),
     }
-    return pickle_bytes(motion)
+    # Many trainers are held to NumPy 1, which knows NumPy 2's `_core` only as `core`.
+    return pickle.dumps(motion, protocol=3).replace(b"cnumpy._core.", b"cnumpy.core.")
 
 
 def read_gmr(path: Path) -> Poses:
-    motion = read_pickle(path)
-    if not isinstance(motion, dict):
-        raise FileError(path, "it holds no dict, as a GMR motion does")
+    try:
+        motion = unpickle(path.read_bytes())
+    except ValueError as error:
+        raise FileError(path, str(error)) from error
     angles = numbers(path, motion, "dof_pos", None, None)
     joints = mujoco_layout(has_waist_roll(path, angles.shape[1])).joints
     position = numbers(path, motion, "root_pos", len(angles), 3)

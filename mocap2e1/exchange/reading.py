@@ -66,22 +66,22 @@ def read_motion(
     path, robot = Path(path), robot or e1()
     poses = _read(path)
     poses.check(path, robot)
-    rate, rate_origin = _rate(path, poses, fps)
+    rate, rate_decision = _rate(path, poses, fps)
     first = round((start or 0) * FPS)
     qpos = resampled_poses(poses.qpos(), rate, FPS)
     if len(qpos := qpos[first : None if end is None else round(end * FPS) + 1]) < 2:
         duration = (len(poses.quat) - 1) / rate
         raise FileError(path, f"it lasts {duration:.2f} s, which leaves no motion to convert")
     qpos[:, 7:] = np.clip(qpos[:, 7:], *robot.ranges.T)
-    ground, ground_origin = _terrain(path, terrain)
+    ground, ground_decision = _terrain(path, terrain)
     floor = floor_height(robot, ground, qpos) if floor is None else floor
     qpos[:, 2] -= floor
     check_footing(path, robot, ground, qpos, first * DT)
     decisions = {
         "format": poses.format,
-        "rate": f"{rate:g} fps, {rate_origin}",
+        "rate": rate_decision,
         "joints": _joint_remarks(poses),
-        "terrain": ground_origin,
+        "terrain": ground_decision,
         "floor": f"{floor:.3f} m above the file's origin",
     }
     return Imported(Motion(qpos), ground, first * DT, decisions)
@@ -101,18 +101,18 @@ def _read(path: Path) -> Poses:
 
 def _rate(path: Path, poses: Poses, given: float | None) -> tuple[float, str]:
     if given is not None:
-        rate, origin = given, "as given"
+        rate, decision = given, f"{given:g} fps, as given"
     elif poses.fps is not None:
-        rate, origin = poses.fps, "as the file says"
+        rate, decision = poses.fps, f"{poses.fps:g} fps, as the file says"
     elif poses.format.endswith("csv"):
-        rate, origin = CSV_FPS, "assumed: a csv stores no rate; --fps overrides it"
+        rate, decision = CSV_FPS, f"assumed: {CSV_FPS} fps, as a csv stores no rate (see --fps)"
     else:
         raise FileError(path, "it stores no frame rate", "Give it with --fps")
     if not 1 <= rate <= 10_000:
         raise FileError(path, f"{rate:g} frames a second is no rate of a motion", "Give --fps")
     if len(poses.quat) > MAX_SECONDS * rate:
         raise FileError(path, f"it is longer than {MAX_SECONDS // 60} minutes", "Split it")
-    return rate, origin
+    return rate, decision
 
 
 def _terrain(path: Path, given: Terrain | Path | None) -> tuple[Terrain, str]:

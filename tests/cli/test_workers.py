@@ -19,12 +19,12 @@ def test_a_small_batch_stays_in_this_process_and_a_large_one_leaves_it():
     assert os.getpid() not in process_ids(SMALL_BATCH)
 
 
-def test_a_reader_that_crashes_costs_only_its_clip():
+def test_a_worker_that_dies_costs_only_its_clip():
     def work(job):
         return os._exit(139) if job.name == "bad.fbx" else []
 
     results = {
-        job.name: found for job, found in run_locally(work, jobs("a.bvh", "bad.fbx", "c.bvh"))
+        job.name: found for job, found in run_locally(work, jobs("a.bvh", "bad.fbx", "c.bvh"), 2)
     }
     assert results["a.bvh"] == results["c.bvh"] == []
     assert results["bad.fbx"][0].message.startswith("bad.fbx: the process")

@@ -99,7 +99,7 @@ class _Batch:
     def _file(self, job: Job, results: Results, filed: list[Summary]) -> Iterator[Outcome]:
         if entry := next((result for result in results if isinstance(result, Entry)), None):
             for key, decision in entry.settings.items():
-                if key.startswith(DECIDED) and "assumed" in str(decision):
+                if key.startswith(DECIDED) and str(decision).startswith("assumed"):
                     self.observer.remark(f"{job.clip}: {key.removeprefix(DECIDED)}: {decision}")
         earlier = {s.source.part: s.name for s in filed if s.refined or not self._refines}
         for result in results:

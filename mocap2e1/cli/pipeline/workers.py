@@ -19,7 +19,6 @@ Work = Callable[[Job], Results]
 SMALL_BATCH = 4_000_000
 """Bytes of clips that take less time to convert than worker processes take to start."""
 
-_NATIVE_READERS = (".fbx", ".c3d")  # on a damaged file, these can take their process down
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 _IDLE_SECONDS = 20  # after which a worker leaves, as it must when its parent was killed
 
@@ -43,11 +42,10 @@ def run_locally(
 ) -> Generator[tuple[Job, Results]]:
     """Yield each job with its results. By default a large batch gets a worker for each core."""
     small = len(jobs) == 1 or (workers is None and sum(job.size for job in jobs) < SMALL_BATCH)
-    risky = any(job.clip.suffix.lower() in _NATIVE_READERS for job in jobs)
-    if (small or workers == 1) and not risky:
+    if small or workers == 1:
         yield from ((job, work(job)) for job in jobs)
     else:
-        yield from run_in_pool(work, jobs, _Processes(1 if small else workers))
+        yield from run_in_pool(work, jobs, _Processes(workers))
 
 
 def run_in_pool(work: Work, jobs: list[Job], pool: Pool) -> Generator[tuple[Job, Results]]:
@@ -73,7 +71,7 @@ def run_in_pool(work: Work, jobs: list[Job], pool: Pool) -> Generator[tuple[Job,
 
 
 class _Processes:
-    """One executor per worker, so that a reader that crashes takes only its own clip with it."""
+    """One executor per worker, so that one that dies takes only its own clip with it."""
 
     def __init__(self, size: int | None) -> None:
         import loky
