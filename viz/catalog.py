@@ -118,7 +118,8 @@ def _load_clip(path: Path, options: ReadOptions, _modified: int) -> Take:
     clip = read_clip(path, options)
     take = Take(e1(), Terrain(), {}, clip.motion, start=clip.start, facts=clip.decisions)
     try:
-        (whole,) = find_stretches(clip.motion, start=0.0, end=clip.motion.duration)
+        (whole,) = find_stretches(clip.motion, None, 0.0, clip.motion.duration, clock=clip.start)
     except UserError as error:
         return replace(take, facts={**take.facts, "terrain": f"not found: {error}"})
-    return replace(take, terrain=whole.terrain, human=whole.human, contacts=whole.contacts)
+    facts, start = clip.decisions | whole.decisions, clip.start + whole.start
+    return Take(e1(), whole.terrain, {}, whole.human, whole.contacts, start=start, facts=facts)

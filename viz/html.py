@@ -11,7 +11,9 @@ from PIL import Image
 from mocap2e1.viz import palette
 
 _UNITS = (
-    (("penetration",), 1000, "{:.1f} mm"),
+    (("penetration", "body_error", "jitter"), 1000, "{:.1f} mm"),
+    (("saturation", "off_balance"), 100, "{:.1f}%"),
+    (("_force",), 1, "{:.0f} N"),
     (("skating", "support", "_kept", "_use", "_margin", "robust"), 100, "{:.0f}%"),
     (("limb_error",), 180 / pi, "{:.1f}°"),
     (("duration",), 1, "{:.1f} s"),

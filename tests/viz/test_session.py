@@ -15,6 +15,7 @@ import pytest
 from mocap2e1.exchange.mujoco import write_mujoco
 from mocap2e1.library import Library
 from mocap2e1.motion import Motion
+from mocap2e1.train import Driver, TrainConfig, train
 from mocap2e1.viz.catalog import Catalog
 from mocap2e1.viz.viewer.page import CLOSE, Action
 from mocap2e1.viz.viewer.session import Session
@@ -201,3 +202,24 @@ def test_an_empty_library_says_so_and_fills_on_refresh(tmp_path, wave):
         library.add(wave)
         tab.do("refresh")
         assert tab.text("details").startswith("a_wave")
+
+
+def test_a_runs_policy_is_driven_by_the_sliders_and_then_reviewed(wave, tmp_path, monkeypatch):
+    Library.create(tmp_path / "moves").add(wave)
+    train(tmp_path / "moves", tmp_path / "run", TrainConfig(minutes=0.001, robots=16))
+    commands, step = [], Driver.step
+    monkeypatch.setattr(
+        Driver, "step", lambda d, command: commands.append(command) or step(d, command)
+    )
+    with opened(tmp_path / "run") as tab:
+        assert "recording" in tab.text("items")
+        tab.do("drive.course", "low")
+        tab.do("command", "forward=9")
+        while len(commands) < 5 or commands[-1][2] == 0:
+            tab.do("command", "turn=-0.5")
+        assert commands[-1] == (1.5, 0, -0.5)
+        tab.do("review")
+        assert f"/ {(len(commands) - 1) / 50:.2f} s" in tab.text("clock")
+        (tmp_path / "run" / "checkpoint.pt").write_bytes(b"PK")
+        tab.do("drive.start")
+        assert "checkpoint.pt" in tab.text("notices")

@@ -1,6 +1,8 @@
 """Pictures as the contents of png, gif and mp4 files."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +17,7 @@ from mocap2e1.viz.pictures.layout import tile
 Draw = Callable[[int], Image.Image]
 """Returns a video's frame by its number."""
 
+_MOST_THREADS = 8  # beyond that they wait for each other's Python
 _MOST_GIF_PIXELS = 500_000_000  # Pillow holds a whole gif in memory, a byte a pixel
 
 
@@ -36,7 +39,7 @@ def gif_bytes(draw: Draw, count: int, fps: float) -> bytes:
     alarms = Image.fromarray(_shades(palette.WARNING, palette.FAULT, palette.OBSTACLE))
     samples = [first, draw(count // 2), draw(count - 1), alarms]
     colors = tile([samples]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
-    frames = (draw(n).quantize(palette=colors, dither=Image.Dither.NONE) for n in range(count))
+    frames = (f.quantize(palette=colors, dither=Image.Dither.NONE) for f in _frames(draw, count))
     file = BytesIO()
     next(frames).save(file, "gif", save_all=True, append_images=frames, duration=1000 / fps, loop=0)
     return file.getvalue()
@@ -56,11 +59,19 @@ def mp4_bytes(draw: Draw, count: int, fps: float) -> bytes:
         )
         encoder.send(None)
         try:
-            for number in range(count):
-                encoder.send(draw(number).crop((0, 0, width, height)).tobytes())
+            for frame in _frames(draw, count):
+                encoder.send(frame.crop((0, 0, width, height)).tobytes())
         finally:
             encoder.close()
         return file.read_bytes()
+
+
+def _frames(draw: Draw, count: int) -> Iterator[Image.Image]:
+    """Draw on several cores, only a few frames ahead of the encoder."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        for first in range(0, count, 2 * threads):
+            yield from pool.map(draw, range(first, min(first + 2 * threads, count)))
 
 
 def _shades(*colors: palette.Color) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:

@@ -13,7 +13,7 @@ _GRID_STEP = 0.5  # m
 _NEAR = 0.05  # m
 _HAZE_START, _HAZE_END = 5.0, 16.0  # m from the eye
 
-_compiled = njit(cache=True, fastmath=True, error_model="numpy")
+_compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 @_compiled
@@ -72,6 +72,9 @@ def shade(
             ray = _apply(pixel_to_ray, pixel)
             to_floor = -eye[2] / ray[2] if ray[2] < -1e-6 else 1e6
             reach, index = depth[row, column], owner[row, column]
+            if min(reach, to_floor) >= _HAZE_END:
+                image[row, column, 0], image[row, column, 1], image[row, column, 2] = SKY
+                continue
             if index >= 0 and reach < to_floor:
                 a, b, c = _corners(points, triangles, index)
                 u, v = _dot(_cross(b, c), pixel), _dot(_cross(c, a), pixel)
@@ -85,7 +88,7 @@ def shade(
                 sunny = lit * max(_dot(normal, sun), 0)
                 light = 0.5 + 0.08 * normal[2] + 0.22 * facing + 0.34 * sunny
             else:
-                reach = min(to_floor, _HAZE_END)
+                reach = to_floor
                 point = _along(eye, ray, reach)
                 color = _mix(FLOOR, GRID, _grid_line(point, reach * reach / height / eye[2] / 2))
                 light = 0.74 + 0.26 * _sunlight(point, world_to_shadow, shadow)
