@@ -56,6 +56,8 @@ class Viewer:
         items = self._catalog.items()
         if len(items) == 1 and not is_library(self._catalog.paths[0]):
             items[0].load()  # there would be nothing to see but the error
+        first = Shelf(items).first()
+        self._rehearsal = threading.Thread(target=_rehearse, args=(first,), daemon=True)
         self._pages: dict[int, Page] = {}
         _check_port(port)
         warnings.filterwarnings(
@@ -66,9 +68,9 @@ class Viewer:
         self._server._websock_server.on_client_connect(self._admit)
         frame_pages(self._server)
         _light(self._server.scene)
+        self._rehearsal.start()
         self._server.on_client_connect(self._open)
         self._server.on_client_disconnect(self._close)
-        threading.Thread(target=_rehearse, args=(Shelf(items).first(),), daemon=True).start()
 
     @property
     def port(self) -> int:
@@ -95,6 +97,7 @@ class Viewer:
         threading.Thread(target=self._serve, args=(client, page), daemon=True).start()
 
     def _serve(self, client: viser.ClientHandle, page: Page) -> None:
+        self._rehearsal.join()
         from mocap2e1.viz.viewer.session import Session  # slow, so the address comes first
         from mocap2e1.viz.viewer.stage import Stage
 

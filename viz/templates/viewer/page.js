@@ -64,7 +64,9 @@ document.addEventListener("input", ({ target }) => {
   if (target.nextElementSibling?.matches("output")) target.nextElementSibling.value = target.value;
 });
 
-document.addEventListener("change", ({ target }) => target.dataset.action && target.blur());
+// Give the keys back to the page once a choice is made.
+document.addEventListener("change", ({ target }) => target.type !== "range" && target.blur());
+document.addEventListener("pointerup", ({ target }) => target.type === "range" && target.blur());
 
 document.addEventListener("pointerdown", (down) => {
   const track = down.target.closest("[data-first]");
