@@ -16,6 +16,7 @@ STEP_LIMITS = (0.10, 0.50, 0.80)
 _SPACING = 0.01  # m between samples of the path
 _EDGE = 0.025  # m; a larger change between two samples is a step, not a slope
 _CRACK = 0.15  # m; a foot bridges a narrower gap
+_FOOTPRINT = 0.09  # m around the base; on steep stairs it hangs back from the step stood on
 _TALLEST_STAIR, _DEEPEST_TREAD, _FEWEST_STAIRS = 0.36, 0.7, 3  # two stairs at a stride count
 _UNEVEN = 2.5  # the ratio of two successive rises, from which on they are no stairs
 
@@ -50,7 +51,8 @@ def _profile(terrain: Terrain, path: Floats) -> tuple[Floats, Floats]:
     travel = np.cumsum([0, *np.linalg.norm(np.diff(path[:, :2], axis=0), axis=1)])
     marks = np.linspace(0, travel[-1], int(travel[-1] / _SPACING) + 2)
     points = np.column_stack([np.interp(marks, travel, values) for values in path.T])
-    around = np.append(_CRACK * np.exp(1j * np.linspace(0, 2 * np.pi, 12, endpoint=False)), 0)
+    ring = np.exp(1j * np.linspace(0, 2 * np.pi, 12, endpoint=False))
+    around = np.concatenate([_CRACK * ring, _FOOTPRINT * ring, [0]])
     probes = points[:, None, :2] + np.column_stack([around.real, around.imag])
     ground = terrain.height(probes)
     if path.shape[1] == 3:
@@ -58,7 +60,7 @@ def _profile(terrain: Terrain, path: Floats) -> tuple[Floats, Floats]:
         drop = terrain.cast_rays(np.dstack([probes, level]), (0, 0, -1))
         ground = np.where(drop > 0, level - drop, ground)
     bridged = np.minimum(ground[:, :6], ground[:, 6:12]).max(axis=1)
-    return points[1:, :2], np.diff(np.maximum(ground[:, 12], bridged))
+    return points[1:, :2], np.diff(np.maximum(ground[:, 12:].max(axis=1), bridged))
 
 
 def _has_flight(places: Floats, rises: Floats) -> bool:

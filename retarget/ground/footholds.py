@@ -65,7 +65,7 @@ def _is_standing(human: HumanMotion, rest: Rest, lowest: Floats) -> bool:
     if frames.start > 5 and frames.stop < len(human) - 5:
         return False
     offset = human.joint("pelvis")[frames].mean(axis=0) - rest.position
-    upright = length(planar(offset)) < 0.35 * offset[2]
+    upright = length(planar(offset)) < 0.6 * offset[2]
     return bool(upright and rest.height < lowest[frames].mean() + 0.05)
 
 

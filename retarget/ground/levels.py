@@ -50,6 +50,11 @@ class Visit:
         return planar(np.array([hold.position for hold in self.holds]))
 
     @property
+    def doubt(self) -> float:
+        """How much lower the surface may be, for a dancer's pointed toes or a lone step's noise."""
+        return 0.06 * all(hold.on_tiptoe for hold in self.holds) + 0.02 * (len(self.holds) == 1)
+
+    @property
     def is_wide(self) -> bool:
         return bool(length(np.ptp(self.places, axis=0)) > _WIDEST_BOX)
 
@@ -63,13 +68,11 @@ def find_slips(footholds: list[Rest]) -> Floats:
     for index, hold in enumerate(footholds):
         before, airtime = last.get(hold.joint), (hold.frames.start - supported_until) * DT
         if before and airtime >= 0 and hold.frames.start < before.frames.stop + FPS:
-            rise = hold.height - before.height
-            on_the_spot = hold.distance(before) < 0.12 and not _is_back_down(
-                hold, before, footholds
-            )
-            hop = airtime > 0.2 and max(abs(rise), abs(hold.height - footholds[index - 1].height))
-            if abs(rise) > 0.06 and (on_the_spot or 0 < hop < SMALLEST_OBSTACLE):
-                slips[index] = rise
+            rise, step = hold.height - before.height, hold.height - footholds[index - 1].height
+            if hold.distance(before) < 0.12 and abs(rise) > SAME_LEVEL:
+                slips[index] = 0 if _is_back_down(hold, before, footholds) else rise
+            elif airtime > 0.2 and all(_NOISE < abs(r) < SMALLEST_OBSTACLE for r in (rise, step)):
+                slips[index] = step
         last[hold.joint], supported_until = hold, max(supported_until, hold.frames.stop)
     return slips
 
@@ -211,7 +214,7 @@ def _flatten_bumps(visits: list[Visit]) -> None:
     for visit in [*visits, Visit([], 0, 0)]:
         bump.append(visit)
         if visit.level < 0.05:
-            low = max(member.level for member in bump) < SMALLEST_OBSTACLE
+            low = max(member.level - member.doubt for member in bump) < SMALLEST_OBSTACLE
             for member in bump if low else [visit]:
                 member.level = 0.0
             bump = []

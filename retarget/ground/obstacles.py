@@ -27,6 +27,7 @@ _BRUSH_BETWEEN_VISITS = 0.05  # the person was on another level meanwhile, perha
 _SOLE = np.array(
     [0.06, -0.24]
 )  # m from the toe to the ends of the robot's foot, at a person's size
+_OVERHANG = 0.07  # m by which the ball of a foot may pass the edge that it points over
 _ALIKE = np.radians(25)  # a step that faces within this of the one above is built square to it
 
 
@@ -104,7 +105,7 @@ def _stood_on(
     for hold in (hold for hold in visit.holds if overlap(hold.frames, frames)):
         toe, forward = places(hold.position), _forward(human, hold)
         wanted = np.append(toe + _SOLE * forward, _place(human, "pelvis", hold))
-        ways, steps_up = [0.01 * _facing(human, hold)], []
+        ways, steps_up, overhang = [0.01 * _facing(human, hold)], [], 0.02
         for other, end in ((neighbours[0], 0), (neighbours[-1], -1)):
             if other is not visit and hold is visit.holds[end]:
                 step, rise = other.holds[-1 - end], other.level - visit.level
@@ -112,7 +113,9 @@ def _stood_on(
                 ways += [abs(rise) * way, 0.5 * abs(rise) * _facing(human, hold)]
                 if rise > 0 and hold.distance(step) < _LONGEST_STRIDE:
                     steps_up.append((toe, places(step.position)))
-        loaded, steps = np.array([toe - 0.02 * forward]), np.reshape(steps_up, (-1, 2))
+                if rise < 0 and ((places(step.position) - toe) / forward).real > 0:
+                    overhang = _OVERHANG
+        loaded, steps = np.array([toe - overhang * forward]), np.reshape(steps_up, (-1, 2))
         tops.append(_Top(visit.level, loaded, wanted, np.array(ways), steps, visit))
     return tops
 

@@ -31,6 +31,7 @@ class Rest:
     wander: float  # m that the joint typically strayed from there
     travel: float  # m that the pelvis moved against it meanwhile
     creep: float  # m/s at which it rose, in the middle of the stay
+    on_tiptoe: bool  # a toe, with the ankle straight above it throughout
 
     @property
     def height(self) -> float:
@@ -62,17 +63,9 @@ def find_rests(human: HumanMotion, joints: tuple[str, ...], limit: Floats) -> li
     rests = []
     for joint in joints:
         path = human.joint(joint)
-        speed, pelvis = length(velocity(path)), human.joint("pelvis") - path
-        for frames in _join_twitches(runs(speed < limit, SHORTEST_REST, 1), path):
-            stay, quarter = path[frames], (frames.stop - frames.start) // 4
-            weights = 1 / (speed[frames] + 0.05) ** 2  # the stillest frames say where it was
-            position = weights @ stay / weights.sum()
-            wander = length(stay - position).mean()
-            if joint in TOES:  # they may be curled up for most of it
-                position[2] = min(position[2], np.sort(stay[:, 2])[quarter] + 0.005)
-            travel = length(pelvis[frames] - pelvis[frames.start]).max()
-            creep = (stay[-1 - quarter, 2] - stay[quarter, 2]) * FPS / (len(stay) - 1 - 2 * quarter)
-            rests.append(Rest(joint, frames, position, float(wander), float(travel), float(creep)))
+        speed = length(velocity(path))
+        spans = _join_twitches(runs(speed < limit, SHORTEST_REST, 1), path)
+        rests += [_rest(human[frames], joint, frames, speed[frames]) for frames in spans]
     return sorted(rests, key=lambda rest: rest.frames.start)
 
 
@@ -83,6 +76,22 @@ def around(rests: list[Rest], frames: slice, seconds: float) -> list[Rest]:
         for frame in (frames.start - seconds * FPS, frames.stop + seconds * FPS)
     )
     return rests[first:last]
+
+
+def _rest(body: HumanMotion, joint: str, frames: slice, speed: Floats) -> Rest:
+    stay, quarter = body.joint(joint), len(body) // 4
+    weights = 1 / (speed + 0.05) ** 2  # the stillest frames say where it was
+    position = weights @ stay / weights.sum()
+    wander = length(stay - position).mean()
+    pelvis = body.joint("pelvis") - stay
+    travel = length(pelvis - pelvis[0]).max()
+    creep = (stay[-1 - quarter, 2] - stay[quarter, 2]) * FPS / (len(stay) - 1 - 2 * quarter)
+    on_tiptoe = False
+    if joint in TOES:
+        position[2] = min(position[2], np.sort(stay[:, 2])[quarter] + 0.005)  # it may be curled up
+        foot = body.joint(joint[:2] + "ankle") - stay
+        on_tiptoe = bool((foot[:, 2] > 0.85 * length(foot)).all())
+    return Rest(joint, frames, position, float(wander), float(travel), float(creep), on_tiptoe)
 
 
 def _join_twitches(spans: list[slice], path: Floats) -> list[slice]:

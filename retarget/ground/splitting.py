@@ -5,8 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from mocap2e1.human import HumanMotion
-from mocap2e1.retarget.ground.signals import flags_of, length, planar, runs, velocity, widened
+from mocap2e1.retarget.ground.signals import flags_of, length, runs, velocity, widened
 from mocap2e1.retarget.ground.survey import Survey
 from mocap2e1.units import FPS, Bools, Floats
 
@@ -18,7 +17,6 @@ _SHORTEST_PAUSE = int(0.6 * FPS)  # on the floor, between two traversals
 _SHORTEST_FLAT = 2 * FPS
 _LONGEST_STAY = 20 * FPS  # on a raised level; a longer one is flat ground upstairs
 _LONGEST_RECOVERY = 3 * FPS  # from a landing to standing again
-_CALIBRATION_WINDOW = 10 * FPS  # from either end of the take
 
 
 def find_traversals(take: Survey) -> list[slice]:
@@ -40,12 +38,11 @@ def find_traversals(take: Survey) -> list[slice]:
     return [span for span in runs(busy | leaning, 1, _SHORTEST_PAUSE) if busy[span].any()]
 
 
-def split(take: Survey, traversals: list[slice]) -> list[slice]:
+def split(take: Survey, traversals: list[slice], kept: slice) -> list[slice]:
     """Return, in order, the frames of each traversal with its approach and exit, and of the rest.
 
-    Neighbouring traversals may share the steps between them.
+    Together they cover `kept`. Neighbouring traversals may share the steps between them.
     """
-    kept = _without_calibration(take.human, traversals)
     if len(traversals) <= 1 and kept.stop - kept.start <= LONGEST_STRETCH:
         return [kept]
     unrest = length(velocity(take.human.joint("pelvis"))) + 10 * ~_is_on_feet(take)
@@ -92,32 +89,3 @@ def _calmest(unrest: Floats, frame: int, leeway: int) -> int:
     """Return the best frame for a cut near a given one."""
     near = np.clip(np.arange(frame - leeway, frame + leeway + 1), 0, len(unrest) - 1)
     return int(near[np.argmin(unrest[near] + 0.5 * np.abs(near - frame) / leeway)])
-
-
-def _without_calibration(human: HumanMotion, traversals: list[slice]) -> slice:
-    """Return the take without the T-poses held near its ends, unless they are most of it."""
-    total = len(human)
-    opens = min([_CALIBRATION_WINDOW, total // 2, *(span.start for span in traversals)])
-    closes = max([total - _CALIBRATION_WINDOW, total // 2, *(span.stop for span in traversals)])
-    held, start, stop = _holds_t_pose(human), 0, total
-    for pose in runs(_arms_out(human, 0.7)):  # from raising the arms to lowering them
-        if runs(held[pose], int(0.6 * FPS)):
-            if pose.start < opens and pose.stop < closes + FPS:
-                start = min([pose.stop + 10, *(span.start for span in traversals)])
-            elif pose.stop > closes and stop == total:
-                stop = max([pose.start - 10, *(span.stop for span in traversals)])
-    return slice(start, stop) if stop - start > max(0.4 * total, 2 * FPS) else slice(0, total)
-
-
-def _holds_t_pose(human: HumanMotion) -> Bools:
-    span = length(human.joint("l_wrist") - human.joint("r_wrist"))
-    reach = sum(length(human.joint(f"{s}_wrist") - human.joint(f"{s}_shoulder")) for s in "lr")
-    speeds = [length(velocity(human.joint(name))) for name in ("l_wrist", "r_wrist", "pelvis")]
-    wide = (span > reach + 0.15) & (reach > 0.8)
-    return np.asarray(_arms_out(human, 0.35) & wide & (np.max(speeds, axis=0) < 0.2))
-
-
-def _arms_out(human: HumanMotion, tilt: float) -> Bools:
-    """Return when both arms are within an angle of level, given as its sine."""
-    arms = np.stack([human.joint(f"{s}_wrist") - human.joint(f"{s}_shoulder") for s in "lr"])
-    return np.asarray((length(planar(arms)) > np.sqrt(1 - tilt**2) * length(arms)).all(axis=0))

@@ -5,11 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocap2e1.contacts import Contacts
-from mocap2e1.errors import UserError
 from mocap2e1.human import HumanMotion
+from mocap2e1.retarget.ground.calibration import without_calibration
+from mocap2e1.retarget.ground.decisions import (
+    describe_calibration,
+    describe_drift,
+    describe_terrain,
+)
 from mocap2e1.retarget.ground.drift import lowered, restore_travel
+from mocap2e1.retarget.ground.faults import GroundError, refuse_faults, sound_part
 from mocap2e1.retarget.ground.obstacles import build_solids
-from mocap2e1.retarget.ground.signals import length, overlap, planar, widened
+from mocap2e1.retarget.ground.signals import overlap, planar, widened
 from mocap2e1.retarget.ground.splitting import find_traversals, split
 from mocap2e1.retarget.ground.survey import Survey, survey
 from mocap2e1.retarget.ground.touch import find_contacts
@@ -30,10 +36,6 @@ class Stretch:
     contacts: Contacts
     terrain: Terrain
     decisions: dict[str, str]  # what was inferred or corrected, in words
-
-
-class GroundError(UserError):
-    """A take cannot be put on any ground. The message gives the time and the cause."""
 
 
 def find_stretches(
@@ -62,35 +64,33 @@ def find_stretches(
     """
     picked = _pick(human, start, end, clock)
     moved = human if keep_drift else restore_travel(human)
-    take, sound = survey(moved, terrain, keep_drift), slice(0, len(human))
-    _refuse_faults(take, picked, clock)
-    if take.slips:  # outside what was picked: the evidence ends there
-        sound = slice(
-            max((at.stop for at, _ in take.slips if at.stop <= picked.start), default=0),
-            min((at.start for at, _ in take.slips if at.start >= picked.stop), default=len(human)),
-        )
-        take = survey(moved[sound], terrain)
+    take = survey(moved, terrain, keep_drift)
+    refuse_faults(take, picked, clock)
+    sound = sound_part(take, picked)
+    if take.slips:
+        human, take = human[sound], survey(moved[sound], terrain)
     traversals = find_traversals(take)
     if start is None and end is None:
-        pieces = split(take, traversals)
+        kept = without_calibration(take.human, traversals)
+        pieces, dropped = split(take, traversals, kept), describe_calibration(kept, len(human))
     else:
-        pieces = [slice(picked.start - sound.start, picked.stop - sound.start)]
+        pieces, dropped = [slice(picked.start - sound.start, picked.stop - sound.start)], {}
 
-    stretches = []
-    for frames in pieces:
-        motion, ground = (
-            (take.human[frames], terrain) if terrain else _infer(take, frames, traversals)
-        )
-        first, last = sound.start + frames.start, sound.start + frames.stop - 1
+    def stretch(frames: slice) -> Stretch:
+        if terrain is None:
+            motion, ground = _infer(take, frames, traversals)
+        else:
+            motion, ground = take.human[frames], terrain
         decisions = {
-            "terrain": _describe_terrain(ground, given=terrain is not None),
-            "drift": _describe_drift(
-                motion.joint("pelvis") - human.joint("pelvis")[first : last + 1]
-            ),
+            "terrain": describe_terrain(ground, given=terrain is not None),
+            "drift": describe_drift(human[frames], motion),
+            **dropped,
         }
+        first, last = sound.start + frames.start, sound.start + frames.stop - 1
         contacts = find_contacts(motion, ground)
-        stretches.append(Stretch(first * DT, last * DT, motion, contacts, ground, decisions))
-    return stretches
+        return Stretch(first * DT, last * DT, motion, contacts, ground, decisions)
+
+    return [stretch(frames) for frames in pieces]
 
 
 def _pick(human: HumanMotion, start: float | None, end: float | None, clock: float) -> slice:
@@ -101,25 +101,6 @@ def _pick(human: HumanMotion, start: float | None, end: float | None, clock: flo
             f"to {clock + human.duration:.2f} s"
         )
     return slice(round(first), round(last) + 1)
-
-
-def _refuse_faults(take: Survey, picked: slice, clock: float) -> None:
-    for frames, rise in take.slips:
-        if overlap(frames, picked):
-            begins, ends = clock + frames.start * DT, clock + frames.stop * DT
-            raise GroundError(
-                f"the capture's height is broken at {begins:.1f} s: a planted foot "
-                f"{'rises' if rise > 0 else 'sinks'} by {abs(rise):.2f} m without taking a step. "
-                f"Record the take again, or pick a part with --end {begins - 0.1:.1f} or "
-                f"--start {ends + 0.1:.1f}"
-            )
-    for frames, gap in take.misfits:
-        if overlap(frames, picked):
-            raise GroundError(
-                f"the terrain does not fit the motion: at {clock + frames.start * DT:.1f} s a foot "
-                f"stands {abs(gap):.2f} m {'above' if gap > 0 else 'below'} its surface. Export the "
-                "mesh in the clip's units and axes, or leave --terrain out to have it inferred"
-            )
 
 
 def _infer(take: Survey, frames: slice, traversals: list[slice]) -> tuple[HumanMotion, Terrain]:
@@ -142,17 +123,3 @@ def _infer(take: Survey, frames: slice, traversals: list[slice]) -> tuple[HumanM
 def _is_within_reach(solid: Solid, body: Floats) -> bool:
     low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
     return bool(planar(np.maximum(low - body, body - high)).max(axis=1).min() < _REACH)
-
-
-def _describe_terrain(terrain: Terrain, given: bool) -> str:
-    tops = sorted({round(solid.vertices[:, 2].max(), 2) for solid in terrain.solids})
-    shape = f"tops at {', '.join(f'{top:.2f}' for top in tops)} m" if tops else "flat"
-    return f"{shape}, {'as given' if given else 'from the motion'}"
-
-
-def _describe_drift(shifts: Floats) -> str:
-    """Say how much the (T, 3) shifts of the pelvis changed over a stretch."""
-    height, travel = np.ptp(shifts[:, 2]), length(planar(shifts[-1] - shifts[0]))
-    changes = [f"{height:.2f} m of height removed"] * bool(height > 0.02)
-    changes += [f"{travel:.2f} m of travel restored"] * bool(travel > 0.02)
-    return ", ".join(changes) or "none"

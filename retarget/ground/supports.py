@@ -10,8 +10,8 @@ from mocap2e1.retarget.ground.levels import SMALLEST_OBSTACLE
 from mocap2e1.retarget.ground.rests import (
     HAND_HEIGHT,
     HANDS,
-    TOES,
     SEAT_HEIGHT,
+    TOES,
     Rest,
     around,
     find_rests,

@@ -62,7 +62,7 @@ def survey(human: HumanMotion, terrain: Terrain | None, keep_drift: bool = False
         return _survey(human, terrain, keep_drift)
     human = lowered(human, standing_creep(human))
     take = _survey(human, terrain, keep_drift)
-    restored = human if terrain else restore_jumps(human, take.visits)
+    restored = restore_jumps(human, take.visits) if terrain is None else human
     return take if restored is human else _survey(restored, terrain, keep_drift)
 
 

@@ -40,12 +40,11 @@ def find_contacts(human: HumanMotion, terrain: Terrain) -> Contacts:
 def _gaps(terrain: Terrain, path: Floats) -> tuple[Floats, Floats]:
     """Return a joint's distance to the terrain and its direction, favouring a surface below it.
 
-    A toe on a tread may be nearer to the next riser than to the tread.
+    A toe on a tread may be nearer to the next riser than to the tread, or even a little inside it.
     """
-    if not terrain.solids:
-        return path[:, 2], np.broadcast_to((0.0, 0.0, 1.0), path.shape)
     gap, normal = terrain.nearest_surface(path)
-    drop = terrain.cast_rays(path, (0, 0, -1))
+    outside = path + np.maximum(0.005 - gap, 0)[:, None] * normal
+    drop = terrain.cast_rays(outside, (0, 0, -1))
     beside = (normal[:, 2] <= 0.3) & (drop > 0)
     return np.where(beside, drop, gap), np.where(beside[:, None], (0, 0, 1), normal)
 
