@@ -87,5 +87,10 @@ def _cushions(held: dict[str, Bools]) -> tuple[Floats, Floats]:
 
 def _rooted(terrain: Terrain) -> Terrain:
     """Sink the undersides of standing solids, so that no shape is pushed out through the floor."""
-    corners = [solid.vertices for solid in terrain.solids]
-    return Terrain(tuple(Solid(np.vstack([v, v[v[:, 2] < 1e-3] - UP])) for v in corners))
+    solids = []
+    for solid in terrain.solids:
+        low = solid.vertices[:, 2] < 1e-3
+        sunk = solid.vertices - np.outer(low, UP)
+        upright_box = solid.box and low.sum() == 4
+        solids.append(Solid(sunk if upright_box else np.vstack([solid.vertices, sunk[low]])))
+    return Terrain(tuple(solids))

@@ -117,7 +117,7 @@ def _steadied(
     level = unit(across(left, normal))
     turns = np.arcsin(np.clip(dot(cross(level[:-1], level[1:]), normal[1:]), -1, 1))
     most = np.interp(np.abs(pitch[1:]), [0.03, 0.1], _FASTEST_TWIST)
-    surplus = np.cumsum([0, *(turns - np.clip(turns, -most, most))])
+    surplus = np.cumsum([0.0, *(turns - np.clip(turns, -most, most))])
     for hold in holds:
         surplus[hold.frames] -= surplus[hold.frames].mean()
     angle = -bridged(surplus[:, None], stance)
@@ -142,7 +142,7 @@ def _attitude(
     slack = _FLAT_ENOUGH * (1 - eased(frames_from(stance) / 10)) + 1e-9
     settled = flat & (frames_from(~flat) > 2)
     pitch = blurred(pitch - np.clip(pitch, -slack, slack), 1.5)
-    return left, pitch * eased(frames_from(settled) / 8)
+    return left, pitch * eased(frames_from(settled) / np.where(pitch < 0, 5, 8))
 
 
 def _widening(side: str, human: HumanMotion) -> Floats:
