@@ -68,6 +68,7 @@ def _dispatch(argv: list[str]) -> int:
 def _call(name: str, module: ModuleType, arguments: list[str]) -> int | None:
     import tyro
 
+    os.environ["MUJOCO_GL"] = "disable"  # nothing here uses OpenGL, which MuJoCo loads on import
     if os.environ.get("MOCAP2E1_DEBUG"):
         logging.basicConfig()
         logging.getLogger("mocap2e1").setLevel(logging.DEBUG)

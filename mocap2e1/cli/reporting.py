@@ -57,8 +57,7 @@ class Reporter(Observer):
                 "More --minutes or another --seed tries again."
             )
         if outcome.name and not self._json:
-            status = "refined" if outcome.status == "refined" else "unrefined"
-            print_table([[outcome.name, status, "(skipped: done before)" * outcome.skipped]])
+            print_table([_row(outcome)])
 
     def conclude(self, outcomes: list[Outcome], library: Path) -> int:
         """Sum the outcomes up, and return the exit status."""
@@ -69,3 +68,12 @@ class Reporter(Observer):
             tally = ", ".join(f"{count} {status}" for status, count in counts.items())
             say(f"{tally}. To look: mocap2e1 view {shlex.quote(str(library))}")
         return 0 if all(outcome.ok for outcome in outcomes) else 1
+
+
+def _row(outcome: Outcome) -> list[str]:
+    """Return cells of fixed widths, since rows are printed one by one."""
+    status = "refined" if outcome.status == "refined" else "unrefined"
+    ground = (outcome.terrain_class or "") + f" {outcome.height:.2f} m" * bool(outcome.height)
+    length = f"{outcome.duration:5.1f} s" * bool(outcome.duration)
+    remark = "(skipped: done before)" * outcome.skipped
+    return [f"{outcome.name:<28}", f"{status:<9}", f"{ground:<13}", length, remark]

@@ -50,7 +50,7 @@ def _rows(path: Path) -> list[_Row]:
             cells = [cell.strip().replace(",", ".") for cell in line]  # a decimal comma
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and not cells[0].startswith("#"):
+            if cells:
                 rows.append((reader.line_num, cells))
     except csv.Error as error:
         raise FileError(path, f"line {reader.line_num} is not a table's ({error})") from error

@@ -32,8 +32,8 @@ def with_nan(text):
 
 
 def without_limbs(text):
-    bone = "OFFSET 0 1 0 CHANNELS 3 Zrotation Xrotation Yrotation"
-    tree = f"ROOT Stem {{ {bone} JOINT Leaf {{ {bone} End Site {{ OFFSET 0 1 0 }} }} }}"
+    bone = "{\nOFFSET 0 1 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n"
+    tree = f"ROOT Stem\n{bone}JOINT Leaf\n{bone}" + "End Site\n{\nOFFSET 0 1 0\n}\n}\n}"
     return f"HIERARCHY\n{tree}\nMOTION\nFrames: 90\nFrame Time: 0.01\n" + "0 0 0 0 0 0\n" * 90
 
 

@@ -151,6 +151,13 @@ def test_a_csv_as_people_save_it(dance, tmp_path, resave):
     assert_allclose(read_motion(path).motion.qpos, clean)
 
 
+def test_a_spreadsheets_error_is_no_comment(dance, tmp_path):
+    text = (path := exported(dance, "mjlab-csv", tmp_path)).read_text()
+    path.write_text("#DIV/0!" + text[text.index(",") :])
+    with pytest.raises(FileError, match=r"line 1 .*#DIV/0!"):
+        read_motion(path)
+
+
 def test_a_header_gives_the_order_of_joints(dance, table, tmp_path):
     header = ",".join(["x", "y", "z", "qx", "qy", "qz", "qw", *JOINT_NAMES[::-1]])
     table[:, 7:] = table[:, :6:-1].copy()

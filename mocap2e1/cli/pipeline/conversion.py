@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from mocap2e1.cli.pipeline.options import ConvertOptions
 from mocap2e1.cli.pipeline.outcome import Observer, Outcome
 from mocap2e1.cli.pipeline.planning import Job, plan
 from mocap2e1.cli.pipeline.refinement import refine_entries
-from mocap2e1.cli.pipeline.retargeting import DECIDED, retarget_clip
+from mocap2e1.cli.pipeline.retargeting import DECIDED, MISSED, retarget_clip
 from mocap2e1.cli.pipeline.workers import Results, run_in_pool, run_locally
 from mocap2e1.library import Entry, Library, Summary, readable
 
@@ -97,10 +97,9 @@ class _Batch:
         return run_in_pool(work, jobs, Cluster(options.ray, budget, options.jobs))
 
     def _file(self, job: Job, results: Results, filed: list[Summary]) -> Iterator[Outcome]:
-        if entry := next((result for result in results if isinstance(result, Entry)), None):
-            for key, decision in entry.settings.items():
-                if key.startswith(DECIDED) and str(decision).startswith("assumed"):
-                    self.observer.remark(f"{job.clip}: {key.removeprefix(DECIDED)}: {decision}")
+        entries = (result for result in results if isinstance(result, Entry))
+        for remark in dict.fromkeys(text for entry in entries for text in _remarks(job, entry)):
+            self.observer.remark(remark)
         earlier = {s.source.part: s.name for s in filed if s.refined or not self._refines}
         for result in results:
             if isinstance(result, Outcome):
@@ -121,7 +120,14 @@ class _Batch:
             library.edit(name, credit=options.credit)
         if options.tag:
             library.tag(name, add=options.tag)
-        summary = library.summary(name)
-        if self._refines:
-            return Outcome.of_entry(summary, skipped=skipped)
-        return Outcome(str(job.clip), summary.status, name, skipped=skipped)
+        outcome = Outcome.of_entry(library.summary(name), skipped=skipped, refining=self._refines)
+        return replace(outcome, clip=str(job.clip))
+
+
+def _remarks(job: Job, entry: Entry) -> Iterator[str]:
+    """Yield what was guessed about a clip, and where its retargeting falls short."""
+    for key, text in entry.settings.items():
+        if key.startswith(DECIDED) and str(text).startswith("assumed"):
+            yield f"{job.clip}: {key.removeprefix(DECIDED)} {text}"
+        elif key.startswith(MISSED):
+            yield f"{entry.name}: {text}"

@@ -7,6 +7,7 @@ from typing import Literal
 
 from mocap2e1.errors import FileError, UserError
 from mocap2e1.library import Summary
+from mocap2e1.terrain import TerrainClass
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,28 @@ class Outcome:
     name: str | None = None  # the entry's, if one is filed
     message: str = ""  # for a failure, when and why
     skipped: bool = False  # an earlier run had done the work
+    terrain_class: TerrainClass | None = None
+    height: float = 0.0  # m, of the largest step
+    duration: float = 0.0
 
     @property
     def ok(self) -> bool:
         return self.status in ("refined", "unrefined")
 
     @classmethod
-    def of_entry(cls, summary: Summary, *, skipped: bool) -> "Outcome":
-        """Return the outcome of a motion that was to be refined."""
-        status: Literal["refined", "not physical"] = (
-            "refined" if summary.refined else "not physical"
+    def of_entry(cls, summary: Summary, *, skipped: bool, refining: bool = True) -> "Outcome":
+        """Return the outcome of a filed motion, which fails if it was to be refined and is not."""
+        failed = refining and not summary.refined
+        return cls(
+            clip=summary.source.name,
+            status="not physical" if failed else summary.status,
+            name=summary.name,
+            message=str(summary.failure or ""),
+            skipped=skipped,
+            terrain_class=summary.terrain_class,
+            height=summary.height,
+            duration=round(summary.duration, 2),
         )
-        return cls(summary.source.name, status, summary.name, str(summary.failure or ""), skipped)
 
     @classmethod
     def of_error(cls, path: Path, error: Exception, place: str = "") -> "Outcome":
@@ -53,7 +64,7 @@ class Observer:
         """`task` has come this far, from 0 to 1. Only one task runs at a time."""
 
     def remark(self, text: str) -> None:
-        """Something had to be assumed, which the user should know."""
+        """Something was assumed, or fell short, and the user should know."""
 
     def outcome(self, outcome: Outcome) -> None:
         """Nothing more will happen to this motion."""

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 DECIDED = "decided "
 """Starts the keys of an entry's settings that nobody gave, but that were worked out."""
 
+MISSED = "missed "
+"""Starts the keys that say where the retargeted motion misses a target of quality."""
+
 
 def retarget_clip(job: Job, options: ConvertOptions, robot: Robot) -> list[Entry | Outcome]:
     """Return an entry or an error for each stretch of a clip, or the clip's one error."""
@@ -82,9 +85,10 @@ def _retargeted(
     )
     decisions = clip.decisions | stretch.decisions
     entry = _entry(job, source, options, decisions, robot, fitted.terrain, fitted.motion)
+    missed = {MISSED + fault.measure: str(fault) for fault in fitted.faults}
     entry = replace(
         entry,
-        settings=entry.settings | {"scale": round(fitted.scale, 4)},
+        settings=entry.settings | {"scale": round(fitted.scale, 4)} | missed,
         human=fitted.human,
         contacts=fitted.contacts,
         measures=fitted.measures,
