@@ -58,7 +58,7 @@ class Figure:
             JOINTS,
             [JOINTS.index(parent) if parent else -1 for parent in PARENTS.values()],
             len(self.pelvis),
-            lambda bone, _: (BONES[JOINTS[bone]].offset, self._local_turn(JOINTS[bone])),
+            lambda bone, _: (BONES[JOINTS[bone]].offset, self.local_turn(JOINTS[bone])),
         )
         bones = [JOINTS.index(joint) for joint in joints]
         return self.pelvis[:, None] + rig.pose(bones, slice(None))[0]
@@ -76,12 +76,13 @@ class Figure:
             return np.eye(3)
         return self.turns[joint] if joint in self.turns else self._turn(PARENTS[joint])
 
-    def _local_turn(self, joint: str) -> Floats:
+    def local_turn(self, joint: str) -> Floats:
+        """Return a bone's (T, 3, 3) rotations in its parent's axes."""
         return self._turn(PARENTS[joint]).swapaxes(-1, -2) @ self._turn(joint)
 
     def _angles(self, joint: str) -> Floats:
         """Return a joint's (T, 3) Z, Y and X channels, in degrees."""
-        turn = _TO_Y_UP @ self._local_turn(joint) @ _TO_Y_UP.T
+        turn = _TO_Y_UP @ self.local_turn(joint) @ _TO_Y_UP.T
         z, x = np.arctan2(turn[:, 1, 0], turn[:, 0, 0]), np.arctan2(turn[:, 2, 1], turn[:, 2, 2])
         return np.degrees(np.column_stack([z, -np.arcsin(turn[:, 2, 0]), x]))
 

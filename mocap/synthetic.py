@@ -33,14 +33,23 @@ class _Step:
 
 def walk(*, steps: int = 7, speed: float = 1.0, box_height: float = 0.0) -> HumanMotion:
     """Return a walk of a 1.73 m person. With `box_height` it crosses the box of `box_span`."""
-    return HumanMotion(_animate(_plan(steps, speed, box_height), FPS).positions(JOINTS))
+    figure = walking_figure(steps=steps, speed=speed, box_height=box_height, fps=FPS)
+    return HumanMotion(figure.positions(JOINTS))
+
+
+def walking_figure(
+    *, steps: int = 7, speed: float = 1.0, box_height: float = 0.0, fps: float = 100
+) -> Figure:
+    """Return `walk` as the rotations of bones, at any rate."""
+    return _animate(_plan(steps, speed, box_height), fps)
 
 
 def write_walk_bvh(
     path: Path, *, steps: int = 7, speed: float = 1.0, box_height: float = 0.0, fps: float = 100
 ) -> None:
     """Write `walk` as a conventional BVH file: centimetres, Y up."""
-    path.write_text(_animate(_plan(steps, speed, box_height), fps).to_bvh(fps), encoding="utf-8")
+    figure = walking_figure(steps=steps, speed=speed, box_height=box_height, fps=fps)
+    path.write_text(figure.to_bvh(fps), encoding="utf-8")
 
 
 def box_span(*, steps: int = 7, speed: float = 1.0) -> tuple[float, float]:

@@ -41,6 +41,9 @@ class _Record(dict[Any, Any]):
     def __init__(self, *arguments: Any) -> None:
         super().__init__()
 
+    def __hash__(self) -> int:  # type: ignore[override]
+        return id(self)  # a NumPy integer can be a key
+
     def __setstate__(self, state: Any) -> None:
         self.state = state
         if self.name == "NumpyArrayWrapper":  # joblib writes the bytes straight after the record
@@ -147,10 +150,12 @@ def _rebuilt(value: Any) -> Any:
             return objects
         case "_reconstruct", _, (_, shape, dtype, fortran, data):
             return _array(data, dtype).reshape(shape, order="F" if fortran else "C")
+        case "_frombuffer", (data, dtype, shape, "K", axes), _:
+            return _array(data, dtype).reshape(shape).transpose(axes)
         case "_frombuffer", (data, dtype, shape, order, *_), _:
             return _array(data, dtype).reshape(shape, order=order)
         case "scalar", (dtype, data), _:
-            return _array(data, dtype).reshape(()) if data else ""
+            return "" if data in ("", b"") else _array(data, dtype).reshape(())
         case "_rebuild_tensor_v2", (np.ndarray() as storage, offset, shape, strides, *_), _:
             _check_size(math.prod(shape) * storage.itemsize)
             size = storage.itemsize

@@ -55,6 +55,8 @@ def read(path: Path, options: ReadOptions, decisions: Decisions) -> Take:
 def _statements(lines: Iterator[Line]) -> Iterator[tuple[str, str, list[str]]]:
     """Yield the place, keyword and other words of each statement. A brace is one by itself."""
     for number, line in islice(lines, LONGEST_HEADER):
+        if not line.endswith("\n"):  # the file ends here, perhaps in the middle of a word
+            return
         for part in re.split("([{}])", line):
             if words := part.split():
                 yield f"line {number}", words[0].upper().rstrip(":"), words[1:]

@@ -1,5 +1,6 @@
 """Autodesk FBX, binary or text, through ufbx."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,12 @@ from mocap2e1.mocap.take import Frames, Placement, Rig, Take
 
 _AXES: tuple[Axis, ...] = ("x", "-x", "y", "-y", "z", "-z")  # in the order of ufbx.CoordinateAxis
 
-_alive: list[Any] = []
-"""ufbx 0.0.5 hands an element out again after Python has freed it, so none may ever be freed."""
+_kept: list[Any] = []
 
 
 def read(path: Path, options: ReadOptions, decisions: Decisions) -> Take:
     scene = _load(path)
-    stacks = [(stack, curves) for stack in scene.anim_stacks if (curves := _curves(stack))]
+    stacks = [(stack, curves) for stack in _keep(scene.anim_stacks) if (curves := _curves(stack))]
     spans = [_span(stack, curves) for stack, curves in stacks]
     names, durations = [stack.name for stack, _ in stacks], [end - begin for begin, end in spans]
     chosen = decisions.pick_animation(names, durations, options.animation)
@@ -31,11 +31,12 @@ def read(path: Path, options: ReadOptions, decisions: Decisions) -> Take:
     limits.check_frames((end - begin) * fps)
     times = begin + np.arange(int((end - begin) * fps + 1.01)) / fps
 
-    nodes, animation = sorted(scene.nodes, key=lambda node: node.node_depth), stack.anim
+    nodes, animation = sorted(_keep(scene.nodes), key=lambda node: node.node_depth), stack.anim
     limits.check_bones(len(nodes), nodes[-1].node_depth)
     index = {node.typed_id: place for place, node in enumerate(nodes)}
-    parents = [index[node.parent.typed_id] if node.parent else -1 for node in nodes]
-    _alive.append(animation)
+    parents = [
+        index[parent.typed_id] if parent else -1 for parent in _keep(n.parent for n in nodes)
+    ]
 
     def local(bone: int, frames: Frames) -> Placement:
         node, values = nodes[bone], list[float]()
@@ -65,14 +66,24 @@ def _load(path: Path) -> Any:
         )
     except ufbx.UfbxError as error:
         raise ClipError(f"it is truncated, damaged or not an FBX file ({shown(error)})") from None
-    _alive.extend([scene, *scene.elements])
-    return scene
+    return _keep([scene])[0]
+
+
+def _keep(elements: Iterable[Any]) -> list[Any]:
+    """Return a list of elements, each of which is then never freed.
+
+    ufbx 0.0.5 gives up a reference that it does not own whenever it hands out an element again.
+    Every element must pass through here as it is fetched, or Python frees it while it is in use.
+    """
+    fetched = list(elements)
+    _kept.extend(2 * fetched)
+    return fetched
 
 
 def _curves(stack: Any) -> list[Any]:
     """Return the curves that change over time."""
-    values = [value for layer in stack.layers for value in layer.anim_values]
-    curves = [curve for value in values for curve in value.curves if curve is not None]
+    values = [value for layer in _keep(stack.layers) for value in _keep(layer.anim_values)]
+    curves = [curve for value in values for curve in _keep(value.curves) if curve is not None]
     return [c for c in curves if c.max_time > c.min_time]
 
 

@@ -8,7 +8,7 @@ from mocap2e1.mocap import limits
 from mocap2e1.mocap.decisions import Decisions
 from mocap2e1.mocap.errors import ClipError, listed, shown
 from mocap2e1.mocap.markers.gaps import LONGEST_BLIND_GAP, drop_strays, fill_gaps, seen
-from mocap2e1.mocap.markers.labels import find_landmarks
+from mocap2e1.mocap.markers.labels import find_landmarks, segments_of
 from mocap2e1.mocap.options import ReadOptions
 from mocap2e1.mocap.rotations import dot, length, normalized
 from mocap2e1.mocap.skeleton.names import candidates
@@ -55,7 +55,7 @@ def joint_centres(
     are_joints = all(joints[joint] for joint in LIMB_JOINTS) and not _PELVIS & landmarks.keys()
     used = [m for bones in joints.values() for m in bones] if are_joints else [*landmarks.values()]
     if options.repair:
-        drop_strays(positions, used)
+        drop_strays(positions, segments_of(landmarks))
     unseen = ~seen(positions)
     fill_gaps(positions, used, fps)
     if are_joints:

@@ -14,21 +14,19 @@ LONGEST_BLIND_GAP = 0.5
 
 _NEIGHBOURS = 6
 # As shares of the body's size.
-_RIGID, _STRAY, _NEAR = 0.015, 0.06, 0.3
+_RIGID, _STRAY, _NEAR = 0.02, 0.06, 0.3
 
 
-def drop_strays(positions: Floats, markers: Sequence[int]) -> None:
-    """Hide a marker wherever most of its neighbours say that its label is on something else."""
+def drop_strays(positions: Floats, segments: Sequence[Sequence[int]]) -> None:
+    """Hide a marker wherever most others on its segments say that its label has gone astray."""
     sample, size = _sample(positions)
-    strays = {}
-    for marker in markers:
-        votes = np.zeros(len(positions), int)
-        for other, usual in _neighbours(sample, marker, size).items():
-            error = np.abs(length(positions[:, marker] - positions[:, other]) - usual)
-            votes += (error > _STRAY * size).astype(int) - (error <= _STRAY * size)
-        strays[marker] = votes > 0
-    for marker, frames in strays.items():
-        positions[frames, marker] = np.nan
+    pairs = {pair for segment in segments for pair in combinations(sorted(segment), 2)}
+    votes = np.zeros(positions.shape[:2], np.int8)
+    for a, b in pairs:
+        if len(known := _distances(sample, a, b)):
+            error = np.abs(length(positions[:, a] - positions[:, b]) - np.median(known))
+            votes[:, [a, b]] += np.nan_to_num(np.sign(error - _STRAY * size)).astype("i1")[:, None]
+    positions[votes > 0] = np.nan
 
 
 def fill_gaps(positions: Floats, markers: Sequence[int], fps: float) -> None:
@@ -39,7 +37,7 @@ def fill_gaps(positions: Floats, markers: Sequence[int], fps: float) -> None:
     """
     sample, size = _sample(positions)
     hidden = [marker for marker in markers if not seen(positions[:, marker]).all()]
-    gappy = {marker: list(_neighbours(sample, marker, size)) for marker in hidden}
+    gappy = {marker: _neighbours(sample, marker, size) for marker in hidden}
     for _ in range(2):  # a marker that was filled can carry another
         for marker, neighbours in gappy.items():
             for trio in sorted(combinations(neighbours, 3), key=lambda t: neighbours.index(t[2])):
@@ -66,17 +64,21 @@ def _sample(positions: Floats) -> tuple[Floats, float]:
     return sample, float(np.median(length(extents)))
 
 
-def _neighbours(sample: Floats, marker: int, size: float) -> dict[int, float]:
-    """Return the markers that best keep their distance from one, the best first, with it."""
+def _distances(sample: Floats, a: int, b: int) -> Floats:
+    """Return the distances between two markers in the frames that show both."""
+    distances = length(sample[:, a] - sample[:, b])
+    return distances[np.isfinite(distances)]
+
+
+def _neighbours(sample: Floats, marker: int, size: float) -> list[int]:
+    """Return the markers that best keep their distance from one, the best first."""
     ranked = []
-    for other, distances in enumerate(length(sample - sample[:, [marker]]).T):
-        known = np.sort(distances[np.isfinite(distances)])
-        if len(known) > 2 and other != marker:
-            usual = float(known[len(known) // 2])
-            play = np.sort(np.abs(known - usual))[len(known) * 4 // 5]  # strays count for nothing
-            if play < _RIGID * size and usual < _NEAR * size:
-                ranked.append((play + 0.02 * usual, other, usual))
-    return {other: usual for _, other, usual in sorted(ranked)[:_NEIGHBOURS]}
+    for other in range(sample.shape[1]):
+        known = _distances(sample, marker, other)
+        usable = other != marker and len(known) > 2
+        if usable and known.std() < _RIGID * size and known.mean() < _NEAR * size:
+            ranked.append((known.std() + 0.005 * known.mean(), other))
+    return [other for _, other in sorted(ranked)[:_NEIGHBOURS]]
 
 
 def _ride(path: Floats, a: Floats, b: Floats, c: Floats) -> None:

@@ -1,6 +1,6 @@
 """What markers are called: Plug-in Gait, CMU, Vicon, OptiTrack, Qualisys, OpenSim and OpenCap."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from mocap2e1.mocap.skeleton.names import readings, without_prefix
 
@@ -32,6 +32,21 @@ _SIDED = {
     "head_side": "head headside temple",
 }
 _CENTRAL = {"sacrum": "sacr sacrum sacral vsacral sac s2 waistback"}
+_SEGMENTS = [  # the beginnings of the landmarks that keep their distances
+    ("l_waist", "r_waist", "l_hip", "r_hip", "sacrum"),
+    ("l_head", "r_head"),
+    *[
+        tuple(f"{side}_{word}" for word in row.split())
+        for side in "lr"
+        for row in (
+            "knee ankle",
+            "ankle heel ball toe",
+            "shoulder elbow",
+            "elbow wrist",
+            "wrist hand",
+        )
+    ],
+]
 _ALIASES = {
     (side, alias): (f"{side}_{landmark}" if side else landmark, rank)
     for table, sides in ((_SIDED, "lr"), (_CENTRAL, [""]))
@@ -49,3 +64,8 @@ def find_landmarks(names: Sequence[str]) -> dict[str, int]:
             if known := _ALIASES.get((side, rest.removesuffix("study"))):  # OpenCap's ending
                 found.append((known[1], marker, known[0]))
     return {landmark: marker for _, marker, landmark in sorted(found, reverse=True)}
+
+
+def segments_of(landmarks: Mapping[str, int]) -> list[list[int]]:
+    """Return the markers on each rigid part of the body."""
+    return [[m for key, m in landmarks.items() if key.startswith(part)] for part in _SEGMENTS]

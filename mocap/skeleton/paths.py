@@ -10,7 +10,7 @@ from mocap2e1.mocap.decisions import Decisions
 from mocap2e1.mocap.options import ReadOptions
 from mocap2e1.mocap.rotations import dot, length, normalized, turned
 from mocap2e1.mocap.skeleton.matching import match_bones
-from mocap2e1.mocap.skeleton.proportions import handedness, leg_length
+from mocap2e1.mocap.skeleton.proportions import HEAD_ABOVE, handedness, leg_length
 from mocap2e1.mocap.skeleton.user_files import read_bone_map
 from mocap2e1.mocap.take import Frames, Points, Rig, spread
 from mocap2e1.units import Floats
@@ -18,7 +18,7 @@ from mocap2e1.units import Floats
 _BLOCK = 2048  # frames that are posed at once
 _SAMPLE = 60  # frames from which a skeleton is recognised
 # Sizes, as shares of a leg's length.
-_TOE_AHEAD, _TOE_BELOW, _HEAD_ABOVE = 0.165, 0.06, 0.18
+_TOE_AHEAD, _TOE_BELOW = 0.165, 0.06
 _HAND = (0.095, 0.125)
 
 _Paths = dict[str, Floats]
@@ -98,7 +98,7 @@ def _arrange(at: _Paths, leg: float) -> Floats:
     at["pelvis"] = (at["l_hip"] + at["r_hip"]) / 2
     at["neck"] = (at["l_shoulder"] + at["r_shoulder"]) / 2
     at["spine"] = (at["pelvis"] + at["neck"]) / 2
-    at.setdefault("head", at["neck"] + _HEAD_ABOVE * leg * normalized(at["neck"] - at["pelvis"]))
+    at.setdefault("head", at["neck"] + HEAD_ABOVE * leg * normalized(at["neck"] - at["pelvis"]))
     for side in "lr":
         wrist = at[f"{side}_wrist"]
         hand = at[f"{side}_hand"] - wrist

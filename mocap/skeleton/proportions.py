@@ -10,6 +10,9 @@ from mocap2e1.units import Floats
 LEG = 0.83
 """An adult's thigh and shin together, in metres."""
 
+HEAD_ABOVE = 0.18
+"""How far the head's joint lies above the shoulders, as a share of a leg."""
+
 LIMBS = {"leg": ("hip", "knee", "ankle"), "arm": ("shoulder", "elbow", "wrist")}
 LIMB_JOINTS = tuple(f"{side}_{joint}" for limb in LIMBS.values() for side in "lr" for joint in limb)
 """The joints that every file must give. The others can be derived."""

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from mocap2e1.mocap.rotations import dot, length, normalized
-from mocap2e1.mocap.skeleton.proportions import LIMBS, distance, handedness, is_limb
+from mocap2e1.mocap.skeleton.proportions import HEAD_ABOVE, LIMBS, distance, handedness, is_limb
 from mocap2e1.mocap.take import Rig
 from mocap2e1.units import Floats
 
@@ -144,7 +144,9 @@ def _head(tree: Tree, arms: tuple[_Chain, _Chain], legs: tuple[_Chain, _Chain]) 
     necks = [branch for branch in tree.branches(chest) if branch not in taken]
     if not necks:
         return {}
-    shoulders = tree.paths[[arm[0] for arm in arms]].mean(axis=0)
-    usual = 0.2 * _span(tree, _longest_limb(tree, legs[0]))
+    leg = _span(tree, _longest_limb(tree, legs[0]))
+    hips = tree.paths[[_longest_limb(tree, chain)[0] for chain in legs]].mean(axis=0)
+    shoulders = tree.paths[[_likeliest_arm(tree, chain, leg)[0] for chain in arms]].mean(axis=0)
+    usual = distance(hips, shoulders) + HEAD_ABOVE * leg
     chain = tree.chain(necks[0])
-    return {"head": min(chain, key=lambda b: abs(distance(tree.paths[b], shoulders) - usual))}
+    return {"head": min(chain, key=lambda b: abs(distance(tree.paths[b], hips) - usual))}
