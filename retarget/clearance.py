@@ -89,8 +89,10 @@ def _rooted(terrain: Terrain) -> Terrain:
     """Sink the undersides of standing solids, so that no shape is pushed out through the floor."""
     solids = []
     for solid in terrain.solids:
-        low = solid.vertices[:, 2] < 1e-3
-        sunk = solid.vertices - np.outer(low, UP)
-        upright_box = solid.box and low.sum() == 4
-        solids.append(Solid(sunk if upright_box else np.vstack([solid.vertices, sunk[low]])))
+        corners, low = solid.vertices, solid.vertices[:, 2] < 1e-3
+        if solid.box and low.any():  # it stays a box, for MuJoCo collides meshes differently
+            up = solid.box.axes[:, 2]
+            solids.append(Solid(corners - np.outer((corners - solid.box.center) @ up < 0, up)))
+        else:
+            solids.append(Solid(np.vstack([corners, corners[low] - UP])))
     return Terrain(tuple(solids))

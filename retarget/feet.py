@@ -6,6 +6,7 @@ import numpy as np
 
 from mocap2e1.contacts import Contacts
 from mocap2e1.human import HumanMotion
+from mocap2e1.measures.footing import sole_corners
 from mocap2e1.measures.surfaces import LIMB_LINKS, Hold, frames_held, solids_near
 from mocap2e1.retarget.vectors import (
     UP,
@@ -70,9 +71,8 @@ def plan_foot(
     left = unit(across(level_left + 0.7 * swing * (left - level_left), forward))
     rotation = np.stack([forward, left, cross(forward, left)], axis=-1)
 
-    (shape,) = robot.links[LIMB_LINKS[f"{side}_foot"]].hull
-    sole = shape.position + np.array([(x, y, -1) for x in (-1, 1) for y in (-1, 1)]) * shape.size
-    pivot = sole.mean(axis=0) + np.outer(np.tanh(pitch / 0.02), [shape.size[0], 0, 0])
+    sole = sole_corners(robot, LIMB_LINKS[f"{side}_foot"])
+    pivot = sole.mean(axis=0) + np.outer(np.tanh(pitch / 0.02), (sole[2] - sole[0]) / 2)
     corners, path = sole @ rotation.mT, human.joint(f"{side}_ankle") + _widening(side, human)
     ankle = path.copy()
     for hold in holds:
@@ -90,7 +90,8 @@ def foot_wishes(foot: FootPlan) -> list[Wish]:
     planted = np.exp(-((frames_from(foot.stance) / 4) ** 2))
     flat = planted**4 * np.exp(-((foot.pitch / 0.05) ** 2))
     stays, middle = foot.stance & np.append(foot.stance[1:], False), foot.sole.mean(axis=0)
-    path = foot.ankle + foot.rotation @ middle
+    offset = foot.rotation @ middle  # which may whirl in a high kick, where pitch has no meaning
+    path = foot.ankle + offset + (1 - planted[:, None]) * (blurred(offset, 4.0) - offset)
     return [
         Aim(link, forward, foot.rotation[..., 0], 0.7 + 0.8 * planted),
         Aim(link, up, foot.rotation[..., 2], 0.3 + 1.5 * planted + 10 * flat),
@@ -137,11 +138,10 @@ def _attitude(
     left = unit(blurred(hinge + trust[:, None] * heading, 1.0))
     pitch = np.arctan2(-dot(foot, normal), dot(foot, cross(unit(across(left, normal)), normal)))
     pitch -= np.clip(np.median(pitch[flat]), -0.1, 0.9) if flat.any() else _USUAL_DROOP
-    pitch = (pitch + np.pi / 2) % (2 * np.pi) - np.pi / 2
     pitch[toe_down & ~heel_down] = pitch[toe_down & ~heel_down].clip(0)  # a heel over an edge
     slack = _FLAT_ENOUGH * (1 - eased(frames_from(stance) / 10)) + 1e-9
     settled = flat & (frames_from(~flat) > 2)
-    pitch = blurred(pitch - np.clip(pitch, -slack, slack), 1.5)
+    pitch = np.angle(blurred(np.exp(1j * (pitch - np.clip(pitch, -slack, slack))), 1.5))
     return left, pitch * eased(frames_from(settled) / np.where(pitch < 0, 5, 8))
 
 

@@ -31,7 +31,6 @@ _POSTURE = per_joint(0.05, elbow_yaw=0.5, shoulder_yaw=0.18, waist=0.2, hip_yaw=
 _SMOOTHNESS = per_coordinate(
     150.0, 30.0, per_joint(4.0, ankle=3.0, shoulder_yaw=6.0, arm=5.0, waist=8.0)
 )
-_SPIN = per_joint(0.0, shoulder_pitch=2.0, shoulder_yaw=2.0)  # they whirl where their axes line up
 _KNEES = per_joint(0.0, knee=1.0)
 
 
@@ -59,7 +58,7 @@ class Limits:
 
 @dataclass(frozen=True, eq=False)
 class Ease:
-    """Prefer the default pose, knees that stay bent, calm shoulders and little acceleration."""
+    """Prefer the default pose, knees that stay bent, and little acceleration."""
 
     default: Floats  # (23,)
 
@@ -69,7 +68,5 @@ class Ease:
         equations.add_stencil((1,), weights, angles - self.default, _FIRST_JOINT)
         weights, errors = cushion(angles - 0.1, 0.35, 0.5)
         equations.add_stencil((1,), _KNEES * weights, errors, _FIRST_JOINT)
-        weights = _SPIN * linked[:, None]
-        equations.add_stencil((-1, 1), weights, np.diff(angles, axis=0), _FIRST_JOINT)
         weights = _SMOOTHNESS * (linked[1:] & linked[:-1])[:, None]
         equations.add_stencil((1, -2, 1), weights, np.diff(changes(equations.qpos), axis=0))

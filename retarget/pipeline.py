@@ -69,7 +69,7 @@ def retarget(
     holds = find_holds(human, contacts, terrain)
     qpos = solve(robot, *plan(robot, human, contacts, terrain, holds))
     frames = frame_measures(robot, terrain, qpos)
-    measures = totals(robot, frames, human, contacts, holds)
+    measures = totals(robot, terrain, frames, human, contacts, holds)
     measures["contact_kept"] *= _share_left(contacts, own_contacts)
     faults = find_faults(frames, measures, own_contacts, holds)
     if refits and (grave := [fault for fault in faults if fault.grave]):

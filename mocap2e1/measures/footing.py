@@ -5,6 +5,9 @@ import numpy as np
 from mocap2e1.contacts import Contacts
 from mocap2e1.measures.collisions import Gaps, Poses
 from mocap2e1.measures.surfaces import Hold, touching
+from mocap2e1.robot import Robot
+from mocap2e1.robot.names import FEET, link_ids
+from mocap2e1.terrain import Terrain
 from mocap2e1.units import DT, Bools, Floats
 
 TOUCHING = 0.003  # m from a surface, within which a foot can skate
@@ -74,16 +77,27 @@ def sole_tilts(
     return np.arccos(np.clip(np.concatenate([[], *cosines]), -1, 1))
 
 
-def overhang(gaps: Gaps, com: Floats) -> Floats:
-    """Return how far the (T, 3) centre of mass lies outside the support, wherever it is still."""
-    gaps = gaps.where(gaps.distance <= SUPPORTING)
+def overhang(robot: Robot, terrain: Terrain, gaps: Gaps, poses: Poses) -> Floats:
+    """Return how far the centre of mass lies outside the support, wherever it is still."""
+    moments = [link.mass * poses.point(n, np.array(link.com)) for n, link in enumerate(robot.links)]
+    com = np.sum(moments, axis=0) / robot.mass
     still = _settled(np.linalg.norm(np.diff(com, axis=0, prepend=com[:1]), axis=1) < _STILL * DT)
-    gaps = gaps.where(still[gaps.frame])
-    if not len(gaps.frame):
-        return np.empty(0)
-    ahead = (com[gaps.frame, :2] - gaps.point[:, :2]) @ _COMPASS.T
-    starts = np.flatnonzero(np.diff(gaps.frame, prepend=-1))
-    return np.maximum(np.minimum.reduceat(ahead, starts).max(axis=1), 0)
+    gaps = gaps.where((gaps.distance <= SUPPORTING) & still[gaps.frame])
+    # MuJoCo may give one point for a sole that lies across an edge, so add the soles' corners.
+    frames, feet = np.unique(gaps.frame), link_ids(*FEET)
+    corners = np.array([poses.point(f, c)[frames] for f in feet for c in sole_corners(robot, f)])
+    down = terrain.signed_distance(corners) <= SUPPORTING
+    rows = np.concatenate([np.searchsorted(frames, gaps.frame), np.nonzero(down)[1]])
+    ahead = (com[frames[rows]] - np.vstack([gaps.point, corners[down]]))[:, :2] @ _COMPASS.T
+    outside = np.full((len(frames), len(_COMPASS)), np.inf)
+    np.minimum.at(outside, rows, ahead)
+    return outside.max(axis=1, initial=0)
+
+
+def sole_corners(robot: Robot, foot: int) -> Floats:
+    """Return the (4, 3) corners of a sole in its link's frame, the heel's two first."""
+    (shape,) = robot.links[foot].hull
+    return np.array([(x, y, -1) for x in (-1, 1) for y in (-1, 1)]) * shape.size + shape.position
 
 
 def _settled(flags: Bools) -> Bools:

@@ -75,11 +75,14 @@ def measure(
     frame for frame.
     """
     holds = find_holds(human, contacts, terrain) if human and contacts else []
-    return totals(robot, frame_measures(robot, terrain, motion.qpos), human, contacts, holds)
+    return totals(
+        robot, terrain, frame_measures(robot, terrain, motion.qpos), human, contacts, holds
+    )
 
 
 def totals(
     robot: Robot,
+    terrain: Terrain,
     frames: FrameMeasures,
     human: HumanMotion | None,
     contacts: Contacts | None,
@@ -87,9 +90,6 @@ def totals(
 ) -> dict[str, float]:
     """Like `measure`, for one who has its parts at hand."""
     limbs = robot_limbs(robot, frames.poses)
-    com = sum(
-        link.mass * frames.poses.point(n, np.array(link.com)) for n, link in enumerate(robot.links)
-    )
     found = {
         "penetration": frames.penetration.max(),
         "self_penetration": frames.self_penetration.max(),
@@ -97,7 +97,7 @@ def totals(
         "support": frames.supported.mean(),
         "range_use": frames.range_use.max(),
         "speed_use": frames.speed_use.max(),
-        "off_balance": _mean(overhang(frames.gaps, np.divide(com, robot.mass)) > SUPPORTING),
+        "off_balance": _mean(overhang(robot, terrain, frames.gaps, frames.poses) > SUPPORTING),
         "jitter": jitter(limbs),
     }
     if human:

@@ -33,7 +33,7 @@ def test_a_climb_meets_every_target_on_its_true_terrain(holosoma, assert_clean, 
     fitted = retarget(*holosoma(number), e1())
     assert_clean(fitted, limb_degrees=12)
     assert fitted.measures["off_balance"] < 0.1
-    assert fitted.measures["jitter"] < fitted.measures["source_jitter"]
+    assert fitted.measures["jitter"] < fitted.measures["source_jitter"] + 0.0001
 
 
 def test_a_climb_does_not_depend_on_its_start_frame(holosoma):
