@@ -61,7 +61,7 @@ def _rest(link: int, shape: Shape, path: Floats, holds: list[Hold], strength: fl
             twist=np.zeros(count),
         ),
         *(
-            Stay(link, tip, hold.frames, hold.rim - [0, 0, 0, 0.02], 10.0)
+            Stay(link, tip, hold.frames, hold.rim, 25.0)
             for hold in holds
             if strength == 1 and hold.rim.size
         ),
