@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap2e1.human import HumanMotion
 from mocap2e1.retarget.ground.levels import Visit, jumped_down
@@ -36,7 +37,7 @@ def height_error(footholds: list[Rest], errors: Floats, frames: int) -> Floats:
     """
     if not footholds:
         return np.zeros(frames)
-    usual = np.median(errors)
+    usual = np.median(sliding_window_view(np.pad(errors, 2, "edge"), 5), axis=1)
     errors = errors - np.clip(errors - usual, -_SOFT_SOLE, _SOFT_SOLE)
     total, weight = np.zeros(frames), np.zeros(frames)
     for hold, error in zip(footholds, errors, strict=True):

@@ -112,14 +112,15 @@ def find_visits(footholds: list[Rest], ramps: list[Ramp], keep_drift: bool) -> l
 
 def toe_height(visits: list[Visit]) -> float:
     """Return how far this rig's toe joint lies above the surface that it rests on."""
-    reading = _floor_reading(visits)
-    return (
-        min(reading, _HIGHEST_TOE) if 0 <= reading <= _HIGHEST_TOE + _THICKEST_MAT else TOE_HEIGHT
-    )
+    return min(_floor_reading(visits), _HIGHEST_TOE)
 
 
 def _floor_reading(visits: list[Visit]) -> float:
-    return next((visit.arrival for visit in visits if not visit.level), TOE_HEIGHT)
+    """Return the toes' measured height on the floor, if it is plausible and does not drift."""
+    heights = [hold.height for visit in visits if not visit.level for hold in visit.holds]
+    if not heights or abs(median(heights[:3]) - median(heights[-3:])) > 0.03:
+        return TOE_HEIGHT
+    return median(heights) if 0 <= median(heights) <= _HIGHEST_TOE + _THICKEST_MAT else TOE_HEIGHT
 
 
 def _is_new_level(hold: Rest, recent: list[Rest], heights: dict[Rest, float]) -> bool:
@@ -149,9 +150,11 @@ def _set_levels(visits: list[Visit]) -> None:
         visit.level = float(levels[index] - error)
         climb = visits[max(left_floor - 1, 0) : index + 1]
         lowest_for_now = index + 1 == len(visits) or rises[index + 1] > 0
-        if floor_seen and abs(visit.level) < _NOISE:  # a foothold or two prove no drift
-            error += visit.level * min(len(visit.holds) / _FEW, 1) ** 2
-            visit.level, left_floor = 0.0, index + 1
+        if floor_seen and abs(visit.level) < SAME_LEVEL:
+            drift = visit.level * min(len(visit.holds) / _FEW, 1) ** 2  # one foothold proves none
+            for step, member in enumerate(climb):
+                member.level -= drift * step / (len(climb) - 1)
+            visit.level, left_floor, error = 0.0, index + 1, error + drift
         elif abs(visit.level) < SAME_LEVEL or (floor_seen and lowest_for_now and _is_floor(climb)):
             error += visit.level
             visit.misread = abs(visit.level) > SAME_LEVEL and jumped_down(climb[-2], visit)
@@ -243,7 +246,6 @@ def _match_revisits(visits: list[Visit]) -> None:
 
 def _add_mat(visits: list[Visit]) -> None:
     """Measure the tops from the file's own floor, if the toes read too high above it for a rig."""
-    mat = _floor_reading(visits) - _HIGHEST_TOE
+    mat = _floor_reading(visits) - toe_height(visits)
     for visit in visits:
-        if visit.level and 0 < mat <= _THICKEST_MAT:
-            visit.level += mat
+        visit.level += mat * bool(visit.level)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mocap2e1.human import HumanMotion
-from mocap2e1.retarget.ground.levels import Visit
+from mocap2e1.retarget.ground.levels import SAME_LEVEL, Visit
 from mocap2e1.retarget.ground.outlines import (
     FreeSpace,
     Outline,
@@ -65,6 +65,17 @@ class _Top:
 
     def gap(self, other: "_Top") -> float:
         return float(np.abs(self.loaded[-50:, None] - other.loaded[-50:]).min())
+
+    def adjoins(self, other: "_Top", free: FreeSpace) -> bool:
+        """Tell whether two tops are within a stride, and no foot stood lower down between them."""
+        mine, theirs = self.loaded[-50:], other.loaded[-50:]
+        gaps = np.abs(mine[:, None] - theirs)
+        if not _LONGEST_STRIDE / 2 < gaps.min() < _LONGEST_STRIDE:
+            return bool(gaps.min() < _LONGEST_STRIDE)
+        start, end = np.unravel_index(gaps.argmin(), gaps.shape)
+        between = np.linspace(mine[start], theirs[end], 7)[2:-2]
+        soles = free.place[free.planted & (free.ceiling < self.level - SAME_LEVEL)]
+        return bool(np.abs(soles[:, None] - between).min(initial=1) > 0.12)
 
     def intrusion(self, free: FreeSpace) -> float:
         return least_intrusion(self.loaded, self.level, self.heading, free)
@@ -138,7 +149,7 @@ def _merge(tops: list[_Top], free: FreeSpace) -> list[_Top]:
         near = [
             index
             for index, (box, _) in enumerate(boxes)
-            if abs(box.level - top.level) < 0.06 and box.gap(top) < _LONGEST_STRIDE
+            if abs(box.level - top.level) < 0.06 and box.adjoins(top, free)
         ]
         for index in sorted(near, key=lambda index: boxes[index][0].gap(top))[:3]:
             box, intrusion = boxes[index]

@@ -23,7 +23,7 @@ _MARGIN = 0.3  # m beyond what a box should cover, or halfway to the body if tha
 _FOOTING = np.array([0.1, 0.07, 0.1, 0.07])[:, None]  # m of that cover which a foot cannot spare
 _CLEARANCE = 0.035  # m left between the body and a face, where there is room
 _SOLE_RADIUS = 0.045  # m
-_GRAZE = 0.06  # m that the room around a foot may cut into a riser, as it does under a nosing
+_GRAZE = 0.06  # m that the room around a foot may cut into a top, or under a nosing
 _CELL = 0.025  # m
 
 
@@ -39,6 +39,7 @@ class FreeSpace:
     place: Places  # (N,)
     ceiling: Floats
     radius: Floats
+    planted: Bools  # a sole that bears weight, and so cannot be lifted out of the way
 
     @classmethod
     def swept_by(
@@ -75,6 +76,7 @@ class FreeSpace:
             np.append(place[kept], places(soles)),
             np.append(ceiling[kept], soles[:, 2] + 0.01),
             np.append(radius[kept], np.full(len(soles), _SOLE_RADIUS)),
+            np.arange(len(kept) + len(soles)) >= len(kept),
         )
 
     def around(self, points: Places, height: float, margin: float) -> "FreeSpace":
@@ -82,7 +84,13 @@ class FreeSpace:
         middle = points.mean()
         reach = np.abs(points - middle).max() + margin
         kept = (self.ceiling < height) & (np.abs(self.place - middle) < reach)
-        return FreeSpace(self.place[kept], self.ceiling[kept], self.radius[kept])
+        return FreeSpace(
+            self.place[kept], self.ceiling[kept], self.radius[kept], self.planted[kept]
+        )
+
+    def depths(self, height: float) -> Floats:
+        """Return how far each point would have to rise to pass over a box."""
+        return np.where(self.planted, np.inf, height - self.ceiling)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +124,10 @@ def fit_outline(
         free: Where the body passed.
     """
     headings = heading / abs(heading) * np.exp(1j * _TURNS)
-    least, gaps = _gaps(loaded, headings, free.around(wanted, height, 2 * _MARGIN))
-    intrusion, outside = _intrusion(gaps), gaps.max(axis=0)
-    gaps[(gaps == outside) & (outside < 0)] = 0  # the side nearest to an intruder stays put
-    ends = gaps[_LENGTHWAYS]
-    ends[(ends < 0) & (ends > -_GRAZE)] = 0
-    gaps -= np.clip(gaps / 2, 0, _CLEARANCE)
+    free = free.around(wanted, height, 2 * _MARGIN)
+    least, gaps = _gaps(loaded, headings, free)
+    intrusion = _intrusion(gaps, free.depths(height))
+    gaps = _usable(gaps, free.depths(height))
     hoped = np.maximum(_reaches(wanted, headings).max(axis=2) - least, 0)
     hoped[_SIDEWAYS] = np.maximum(hoped[_SIDEWAYS], _FOOTING[_SIDEWAYS])
 
@@ -146,8 +152,9 @@ def fit_outline(
 
 def least_intrusion(loaded: Places, height: float, heading: complex, free: FreeSpace) -> float:
     """Return how deep the body passes through the best box that covers the loaded places."""
-    _, gaps = _gaps(loaded, heading * np.exp(1j * _TURNS), free.around(loaded, height, 0.15))
-    return float(_intrusion(gaps).min())
+    free = free.around(loaded, height, 0.15)
+    _, gaps = _gaps(loaded, heading * np.exp(1j * _TURNS), free)
+    return float(_intrusion(gaps, free.depths(height)).min())
 
 
 def _gaps(loaded: Places, headings: Places, free: FreeSpace) -> tuple[Floats, Floats]:
@@ -156,8 +163,21 @@ def _gaps(loaded: Places, headings: Places, free: FreeSpace) -> tuple[Floats, Fl
     return least, _reaches(free.place, headings) - least[..., None] - free.radius
 
 
-def _intrusion(gaps: Floats) -> Floats:
-    return -gaps.max(axis=0).min(axis=1, initial=0)
+def _intrusion(gaps: Floats, depths: Floats) -> Floats:
+    """Return the body's deepest way into the least box, given its (N,) depths below the top."""
+    return np.minimum(-gaps.max(axis=0), depths).max(axis=1, initial=0)
+
+
+def _usable(gaps: Floats, depths: Floats) -> Floats:
+    """Return the gaps that a box may grow into.
+
+    A point that is inside already stops the side nearest to it, unless it only grazes the top.
+    """
+    outside = gaps.max(axis=0)
+    usable = np.where((gaps == outside) & (outside < 0), np.where(depths < _GRAZE, 9, 0), gaps)
+    ends = usable[_LENGTHWAYS]
+    ends[(ends < 0) & (ends > -_GRAZE)] = 0
+    return usable - np.clip(usable / 2, 0, _CLEARANCE)
 
 
 def _room(gaps: Floats, growth: Floats, sides: slice) -> Floats:
