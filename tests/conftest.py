@@ -62,7 +62,7 @@ def make_entry():
     from mocap2e1.library import Entry, Source
     from mocap2e1.motion import Motion
     from mocap2e1.robot import e1
-    from mocap2e1.robot.kinematics import standing_pose
+    from mocap2e1.robot.standing import standing_pose
     from mocap2e1.terrain import Solid, Terrain
     from mocap2e1.terrain.classes import classify
 

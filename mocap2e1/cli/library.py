@@ -1,5 +1,6 @@
 """List, check and curate a library. `starter` names the one that ships with mocap2e1."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -148,14 +149,28 @@ def refine(
         minutes: The most time to spend on each.
         seed: An entry that failed is tried again only with another seed or budget.
     """
-    from mocap2e1.cli.pipeline import Budget, refine_entries
-    from mocap2e1.cli.reporting import Reporter
-
-    opened = Library.for_writing(Library.open(library).path)
+    opened = Library.open(library)
     names = names or tuple(s.name for s in opened.summaries() if s.status == "unrefined")
-    with Reporter() as reporter:
-        outcomes = refine_entries(opened, names, Budget(minutes=minutes, seed=seed), reporter)
-    return reporter.conclude(outcomes, library)
+    if not names:
+        say("Every entry is refined already.")
+    return _refine(opened, names, minutes, seed)
+
+
+def splice(library: LibraryPath, names: Names, /, *, name: str, refine: bool = True) -> int:
+    """Join entries end to end, with their obstacles, into a new one.
+
+    Args:
+        name: The new entry's.
+        refine: Make it physical.
+    """
+    from mocap2e1.splice import splice as spliced
+
+    opened = Library.open(library)
+    name = opened.add(spliced([opened.load(part) for part in names], name))
+    if refine:
+        return _refine(opened, [name])
+    _show(opened, [name])
+    return 0
 
 
 def remove(library: LibraryPath, names: Names, /) -> None:
@@ -195,10 +210,22 @@ def tidy(library: LibraryPath, /) -> None:
     Library.open(library).clear_history()
 
 
-VERBS = {
-    "list": list_entries,
-    **{verb.__name__: verb for verb in (check, tag, edit, trim, refine, remove, merge, undo, tidy)},
+VERBS = {"list": list_entries} | {
+    verb.__name__: verb
+    for verb in (check, tag, edit, trim, splice, refine, remove, merge, undo, tidy)
 }
+
+
+def _refine(
+    library: Library, names: Sequence[str], minutes: float | None = None, seed: int = 0
+) -> int:
+    from mocap2e1.cli.pipeline import Budget, refine_entries
+    from mocap2e1.cli.reporting import Reporter
+
+    budget, writable = Budget(minutes=minutes, seed=seed), Library.for_writing(library.path)
+    with Reporter() as reporter:
+        outcomes = refine_entries(writable, names, budget, reporter)
+    return reporter.conclude(outcomes, library.path)
 
 
 def _show(library: Library, names: list[str]) -> None:

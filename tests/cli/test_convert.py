@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import re
 import shutil
 import signal
@@ -114,25 +115,29 @@ def test_a_folder_converts_in_parallel_past_its_bad_files(run, walk, library, tm
     assert Library.open(library).names() == ["RUN", "a-walk", "b-walk"]
 
 
+def test_links_are_followed_once_and_a_library_is_not_taken_for_clips(run, walk, library, tmp_path):
+    (tmp_path / "elsewhere").symlink_to(walk.parent)
+    (tmp_path / "loop").symlink_to(tmp_path)
+    run(walk)
+    Library.open(library).add_tracker(b"weights")
+    status, out, _ = run(tmp_path, "--json")
+    clips = sorted(item["clip"] for item in json.loads(out))
+    assert (status, clips) == (0, [str(tmp_path / "elsewhere/walk.bvh")])
+
+
 def test_ctrl_c_ends_quietly_and_the_next_run_finishes(run, walk, library, tmp_path):
     (tmp_path / "clips").mkdir()
     for number in range(12):
         shutil.copy(walk, tmp_path / f"clips/{number}.bvh")
     words = [
         sys.executable,
-        "-u",
-        "-m",
-        "mocap2e1",
-        "convert",
-        "clips",
-        "-o",
+        *["-u", "-m", "mocap2e1", "convert", "clips", "--no-refine", "--jobs", "2", "-o"],
         library,
-        "--no-refine",
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(words, cwd=tmp_path, preexec_fn=hear_ctrl_c, **pipes) as process:
+    with subprocess.Popen(words, cwd=tmp_path, preexec_fn=as_on_a_terminal, **pipes) as process:
         process.stdout.readline()
-        process.send_signal(signal.SIGINT)
+        os.killpg(process.pid, signal.SIGINT)
         _, err = process.communicate()
     assert process.returncode == 130 and "Traceback" not in err
     assert Library.open(library).check() == []
@@ -141,7 +146,8 @@ def test_ctrl_c_ends_quietly_and_the_next_run_finishes(run, walk, library, tmp_p
     assert len(Library.open(library).names()) == 12
 
 
-def hear_ctrl_c():
+def as_on_a_terminal():
+    os.setsid()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job starts with it ignored
 
 
@@ -152,6 +158,7 @@ def test_the_class_follows_the_terrain_unless_it_is_given(run, step_up, library)
     assert natural.terrain_class == "low"
     assert natural.height == pytest.approx(0.3 * natural.settings["scale"], abs=0.02)
     assert (refitted.name, refitted.height) == ("step_up-h0.3", 0.3)
+    assert refitted.settings["natural height"] == natural.height
     assert (refitted.derived_class, refitted.terrain_class) == ("low", "stairs")
 
 

@@ -58,6 +58,13 @@ def test_merging_twice_adds_nothing_and_overwrites_nothing(command, library, tmp
     assert len(mine.names()) == 4 and mine.summary("glide").speed == 0.5
 
 
+def test_splice_files_the_joined_motion(command, library):
+    words = ("library", "splice", library.path, "glide", "twin", "--name", "both", "--no-refine")
+    assert command(*words).status == 0
+    both = library.summary("both")
+    assert both.duration > 2.5 and both.speed == pytest.approx(1, abs=0.05)
+
+
 def test_export_leaves_out_what_was_rejected_and_warns_of_the_unrefined(command, library, tmp_path):
     command("library", "edit", library.path, "twin", "--verdict", "reject")
     status, out, err = command("export", library.path, "-o", tmp_path / "out")

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,8 @@ from mocap2e1.cli.pipeline.options import ConvertOptions
 from mocap2e1.cli.pipeline.outcome import Outcome
 from mocap2e1.errors import FileError, UserError
 from mocap2e1.exchange.formats import MUJOCO_MOTION, is_robot_motion, terrain_beside
+from mocap2e1.library import trackers
+from mocap2e1.library.folder import MARKER
 from mocap2e1.library.storage import is_entry
 from mocap2e1.mocap import CLIP_SUFFIXES
 
@@ -44,7 +46,7 @@ def plan(paths: Iterable[Path], options: ConvertOptions) -> tuple[list[Job], lis
     clips: dict[Path, Path] = {}
     jobs, errors = [], []
     for path in paths:
-        found = list(_clips_in(path)) if path.is_dir() else [path]
+        found = _clips_in(path) if path.is_dir() else [path]
         clips |= {clip.absolute(): clip for clip in found}
         if not found:
             error = FileError(path, f"it holds no clip ({', '.join(CLIP_SUFFIXES)})")
@@ -68,14 +70,25 @@ def plan(paths: Iterable[Path], options: ConvertOptions) -> tuple[list[Job], lis
     return jobs, errors
 
 
-def _clips_in(folder: Path) -> Iterator[Path]:
-    """Yield the clips under a folder, leaving out hidden files and libraries' entries."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(n for n in folders if n[0] != "." and not is_entry(Path(parent, n)))
-        for name in sorted(files):
-            path = Path(parent, name)
-            if name[0] != "." and (path.suffix.lower() in CLIP_SUFFIXES or is_robot_motion(path)):
-                yield path
+def _clips_in(folder: Path) -> list[Path]:
+    """Return the clips under a folder, leaving out hidden files and libraries' contents.
+
+    A folder that cannot be listed is returned as a clip, so that it is reported.
+    """
+    found: list[Path] = []
+    seen = set()
+    walk = os.walk(folder, onerror=lambda e: found.append(Path(e.filename)), followlinks=True)
+    for parent, folders, files in walk:
+        real = os.path.realpath(parent)
+        if real in seen or is_entry(Path(parent)):
+            folders.clear()
+            continue
+        seen.add(real)
+        own = [trackers.FOLDER] * (MARKER in files)
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in own)
+        paths = (Path(parent, name) for name in sorted(files) if name[0] != ".")
+        found += [p for p in paths if p.suffix.lower() in CLIP_SUFFIXES or is_robot_motion(p)]
+    return found
 
 
 def _names(clips: list[Path]) -> list[str]:
@@ -104,6 +117,8 @@ def _companions(clip: Path) -> list[Path]:
 
 def _digest(path: Path) -> str:
     if path.is_dir():
+        if not os.access(path, os.R_OK):
+            raise FileError(path, "this folder cannot be read")
         return str(path.resolve())
     if not path.is_file():
         raise FileError(

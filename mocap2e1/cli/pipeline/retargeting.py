@@ -10,6 +10,7 @@ from mocap2e1.cli.pipeline.outcome import Outcome
 from mocap2e1.cli.pipeline.planning import Job
 from mocap2e1.errors import UserError
 from mocap2e1.library import Entry, Source
+from mocap2e1.library.entry import Setting
 from mocap2e1.mocap import Clip, read_clip
 from mocap2e1.motion import Motion
 from mocap2e1.robot import Robot
@@ -85,10 +86,13 @@ def _retargeted(
     )
     decisions = clip.decisions | stretch.decisions
     entry = _entry(job, source, options, decisions, robot, fitted.terrain, fitted.motion)
-    missed = {MISSED + fault.measure: str(fault) for fault in fitted.faults}
+    found: dict[str, Setting] = {"scale": round(fitted.scale, 4)}
+    if options.obstacle_height is not None:
+        found["natural height"] = round(fitted.natural_height, 4)
+    found |= {MISSED + fault.measure: str(fault) for fault in fitted.faults}
     entry = replace(
         entry,
-        settings=entry.settings | {"scale": round(fitted.scale, 4)} | missed,
+        settings=entry.settings | found,
         human=fitted.human,
         contacts=fitted.contacts,
         measures=fitted.measures,

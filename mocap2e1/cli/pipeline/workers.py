@@ -1,9 +1,9 @@
 """Running the jobs: in this process if there is little to do, else in a pool of workers."""
 
 import signal
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any, Protocol
 
 from mocap2e1.cli.pipeline.outcome import Outcome
@@ -82,8 +82,9 @@ class _Processes:
 
     def submit(self, work: Work, job: Job) -> Future[Results]:
         executor = self._idle.pop() if self._idle else _executor()
-        future = executor.submit(work, job)
-        self._busy[future] = executor
+        with _ctrl_c_held():
+            future = executor.submit(work, job)
+            self._busy[future] = executor
         return future
 
     def collect(self, future: Future[Results]) -> Results | None:
@@ -101,10 +102,14 @@ class _Processes:
 def _executor() -> Any:
     import loky
 
-    return loky.ProcessPoolExecutor(
-        1, timeout=_IDLE_SECONDS, initializer=_ignore_ctrl_c, env=_ONE_THREAD
-    )
+    return loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
 
 
-def _ignore_ctrl_c() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends the workers
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Delay Ctrl-C. A worker that starts meanwhile never hears it, and is ended by its parent."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
