@@ -6,8 +6,8 @@ import mujoco
 import numpy as np
 
 from mocap2e1.robot.description import Link, Robot, rpy_to_quat
-from mocap2e1.robot.kinematics import standing_pose
 from mocap2e1.robot.names import JOINT_NAMES
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.terrain import Terrain
 
 TIMESTEP = 0.005

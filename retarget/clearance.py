@@ -8,7 +8,7 @@ from mocap2e1.retarget.equations import Equations, pushing
 from mocap2e1.retarget.penalties import cushion
 from mocap2e1.retarget.vectors import UP, eased, frames_from, unit
 from mocap2e1.robot import LINK_NAMES, Robot
-from mocap2e1.robot.kinematics import standing_pose
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.units import Bools, Floats
 

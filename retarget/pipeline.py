@@ -16,6 +16,7 @@ from mocap2e1.retarget.refit import RefitError, refit
 from mocap2e1.retarget.solver import solve
 from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain
+from mocap2e1.terrain.classes import largest_step
 
 _LEG_SHARE = 0.985
 """How long the person's legs become, against the robot's. The rest keeps its knees bent."""
@@ -33,6 +34,7 @@ class Retargeted:
     human: HumanMotion
     contacts: Contacts
     scale: float  # robot's metres per person's metre
+    natural_height: float  # of the largest rise or drop on the path, before any re-fit
     measures: dict[str, float]
     faults: list[Fault]  # where the motion misses a target of quality; none, as a rule
 
@@ -63,6 +65,7 @@ def retarget(
     scale, own_contacts = body_scale(robot, human), contacts
     human = HumanMotion(human.positions * scale)
     terrain = terrain.transformed(np.diag([scale, scale, scale, 1]))
+    natural_height = largest_step(terrain, human.joint("pelvis"))
     refits = obstacle_height is not None or obstacle_depth is not None
     if refits:
         human, contacts, terrain = refit(human, contacts, terrain, obstacle_height, obstacle_depth)
@@ -76,7 +79,9 @@ def retarget(
         raise RefitError(
             f"that obstacle is out of reach: {grave[0]}. Ask for one nearer the clip's"
         )
-    return Retargeted(Motion(qpos), terrain, human, contacts, scale, measures, faults)
+    return Retargeted(
+        Motion(qpos), terrain, human, contacts, scale, natural_height, measures, faults
+    )
 
 
 def body_scale(robot: Robot, human: HumanMotion) -> float:

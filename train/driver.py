@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 
-from mocap2e1.robot.kinematics import standing_pose
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.sim.physics import Simulation
 from mocap2e1.sim.state import as_tensor
 from mocap2e1.terrain import Terrain

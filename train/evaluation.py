@@ -15,7 +15,7 @@ from mocap2e1.exchange.mujoco import write_mujoco
 from mocap2e1.learning.ppo import learning_threads
 from mocap2e1.motion import Motion, Rollout
 from mocap2e1.robot import Robot
-from mocap2e1.robot.kinematics import standing_pose
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.sim.layout import side_by_side
 from mocap2e1.sim.physics import Simulation, Variation
 from mocap2e1.sim.recorder import Recorder

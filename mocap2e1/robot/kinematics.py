@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from mocap2e1.robot.description import Robot, rpy_to_quat
-from mocap2e1.robot.names import FEET, LINK_NAMES, link_ids
+from mocap2e1.robot.names import LINK_NAMES
 from mocap2e1.units import DT, Floats, Ints, Vec3
 
 _Quat = tuple[float, float, float, float]
@@ -42,15 +42,6 @@ def velocities(qpos: Floats) -> Floats:
     turn = axis / sin * 2 * np.arctan2(sin, np.abs(cos)) * np.copysign(1, cos)
     change = np.hstack([b[:, :3] - a[:, :3], turn, b[:, 7:] - a[:, 7:]])
     return change / (np.maximum(after - before, 1) * DT)[:, None]
-
-
-def standing_pose(robot: Robot) -> Floats:
-    """Return the (30,) default pose, facing +x at the origin with its soles on the floor."""
-    qpos = np.concatenate([[0, 0, 0, 1, 0, 0, 0], robot.default_angles])
-    foot = link_ids(*FEET)[0]
-    (sole,) = robot.links[foot].hull
-    qpos[2] = sole.size[2] - sole.position[2] - link_states(robot, qpos[None]).pos[0, foot, 2]
-    return qpos
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from mjbatch import Batch
 from torch import Tensor
 
 from mocap2e1.robot import LINK_NAMES, Robot
-from mocap2e1.robot.kinematics import standing_pose
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.scene import TIMESTEP, scene_xml
 from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.terrain import Terrain

@@ -12,7 +12,7 @@ from mocap2e1.retarget.terms import Balance, terms_of
 from mocap2e1.retarget.vectors import unit
 from mocap2e1.retarget.wishes import Aim, Reach, Rest, Stay
 from mocap2e1.robot import e1
-from mocap2e1.robot.kinematics import standing_pose
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.terrain import Terrain
 
 ROBOT, FRAMES, FOOT, HAND = e1(), 3, 6, 24

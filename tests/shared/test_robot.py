@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from mocap2e1.robot import JOINT_NAMES, LINK_NAMES, e1
-from mocap2e1.robot.kinematics import link_states, standing_pose, velocities
+from mocap2e1.robot.kinematics import link_states, velocities
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.scene import scene_model
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import DT

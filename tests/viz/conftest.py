@@ -12,8 +12,9 @@ from mocap2e1.library import Entry, Failure, Library, Source
 from mocap2e1.mocap.synthetic import walk
 from mocap2e1.motion import Motion
 from mocap2e1.robot import JOINT_NAMES, e1
-from mocap2e1.robot.kinematics import standing_pose, velocities
+from mocap2e1.robot.kinematics import velocities
 from mocap2e1.robot.names import FEET, link_ids
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.terrain import Solid, Terrain
 
 FRAMES = 101

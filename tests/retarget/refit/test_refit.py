@@ -70,6 +70,17 @@ def test_one_climb_covers_three_classes(holosoma, assert_clean, height, name):
     assert box.vertices[:, 2].max() == pytest.approx(height)
 
 
+@pytest.mark.parametrize("height", [0.6, 0.8])
+def test_a_refitted_motion_can_be_refitted_again(holosoma, assert_clean, height):
+    high = retarget(*holosoma(1, 1.5, 10), e1(), obstacle_height=1.0, obstacle_depth=1.0)
+    assert high.natural_height == pytest.approx(0.77 * high.scale, abs=0.01)
+    again = retarget(high.human, high.contacts, high.terrain, e1(), obstacle_height=height)
+    assert_clean(again, limb_degrees=14)
+    assert again.scale == pytest.approx(1, abs=1e-3)
+    assert size_of(again.terrain)[2] == pytest.approx(height)
+    assert np.abs(again.motion.qpos[-1, :2] - high.motion.qpos[-1, :2]).max() < 0.02
+
+
 def test_a_climb_has_a_highest_obstacle(holosoma):
     with pytest.raises(RefitError, match="even with hands on the obstacle"):
         retarget(*holosoma(1, 1.5, 10), e1(), obstacle_height=1.4)

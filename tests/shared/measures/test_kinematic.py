@@ -11,7 +11,7 @@ from mocap2e1.measures.likeness import jitter, robot_limbs
 from mocap2e1.measures.surfaces import find_holds
 from mocap2e1.motion import Motion
 from mocap2e1.robot import JOINT_NAMES, e1
-from mocap2e1.robot.kinematics import standing_pose
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.terrain import Solid, Terrain
 
 ROBOT, COUNT = e1(), 21
