@@ -1,8 +1,8 @@
 """The viewer, videos and reports."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from mocap2e1.lazy import lazy_names
 from mocap2e1.viz.style import Style
 
 if TYPE_CHECKING:
@@ -13,16 +13,13 @@ if TYPE_CHECKING:
 __all__ = ["Style", "Viewer", "render", "render_motions", "view", "write_report"]
 
 # Each is imported on first use: drawing needs no viser, and `--help` needs neither.
-_HOMES = {
-    "render": "pictures.render",
-    "render_motions": "pictures.render",
-    "write_report": "report",
-    "Viewer": "viewer.server",
-    "view": "viewer.server",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "render": "pictures.render",
+        "render_motions": "pictures.render",
+        "write_report": "report",
+        "Viewer": "viewer.server",
+        "view": "viewer.server",
+    },
+)
