@@ -19,7 +19,7 @@ def refuse_faults(take: Survey, picked: slice, clock: float) -> None:
                 f"the capture's height is broken at {begins:.1f} s: a planted foot "
                 f"{'rises' if rise > 0 else 'sinks'} by {abs(rise):.2f} m without taking a step. "
                 f"Record the take again, or pick a part with --end {begins - 0.1:.1f} or "
-                f"--start {ends + 0.1:.1f}"
+                f"--start {ends + 0.1:.1f}. If the ground was flat, --flat mends it"
             )
     for frames, gap in take.misfits:
         if overlap(frames, picked):

@@ -12,7 +12,7 @@ import numpy as np
 
 from mocap2e1.retarget.ground.ramps import Ramp
 from mocap2e1.retarget.ground.rests import TOE_HEIGHT, Rest, around
-from mocap2e1.retarget.ground.signals import length, planar
+from mocap2e1.retarget.ground.signals import length, overlap, planar
 from mocap2e1.units import DT, FPS, Floats
 
 SAME_LEVEL = 0.09
@@ -57,6 +57,9 @@ class Visit:
     @property
     def is_wide(self) -> bool:
         return bool(length(np.ptp(self.places, axis=0)) > _WIDEST_BOX)
+
+    def holds_in(self, frames: slice) -> list[Rest]:
+        return [hold for hold in self.holds if overlap(hold.frames, frames)]
 
 
 def find_slips(footholds: list[Rest]) -> Floats:

@@ -32,6 +32,10 @@ def places(points: Floats) -> Places:
     return np.asarray(points[..., 0] + 1j * points[..., 1])
 
 
+def unit(direction: complex | Places) -> complex:
+    return complex(np.exp(1j * np.angle(direction)))
+
+
 @dataclass(frozen=True, eq=False)
 class FreeSpace:
     """Where the body passed: a box that is taller than `ceiling` keeps `radius` from `place`."""

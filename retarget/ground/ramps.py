@@ -43,7 +43,7 @@ def find_ramps(human: HumanMotion, footholds: list[Rest]) -> list[Ramp]:
             ramp
             and not _is_drift(footholds[first - 1 : stop + 1])
             and not _is_stairs(human, footholds, ramp)
-            and (not ramps or ramps[-1].stop <= first)
+            and (not ramps or ramps[-1].stop < first)
         ):
             ramps.append(ramp)
     return ramps

@@ -35,6 +35,9 @@ class Slope:
     def frames(self) -> slice:
         return slice(self.holds[0].frames.start, self.holds[-1].frames.stop)
 
+    def level(self, hold: Rest) -> float:
+        return float(np.clip(self.ramp.height(hold.position), self.low, self.high))
+
     def carries(self, rest: Rest) -> bool:
         """Tell whether a hand or knee rests on the slope, short of the level at its top."""
         surface = self.ramp.height(rest.position)
@@ -73,7 +76,8 @@ def _survey(human: HumanMotion, terrain: Terrain | None, keep_drift: bool) -> Su
     visits = find_visits(holds, ramps, keep_drift)
     levels = {hold: visit.level for visit in visits for hold in visit.holds}
     slopes = [_slope(ramp, holds, levels) for ramp in ramps]
-    levels |= {h: float(s.ramp.height(h.position)) for s in slopes for h in s.holds}
+    levels |= {hold: slope.level(hold) for slope in slopes for hold in slope.holds}
+    slopes = [slope for slope in slopes if slope.high > slope.low]
 
     points = np.array([hold.position for hold in holds]).reshape(-1, 3)
     surfaces, misfits = np.array([levels[hold] for hold in holds]), []

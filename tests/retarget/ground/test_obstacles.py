@@ -66,9 +66,8 @@ def test_a_box_that_is_jumped_onto_is_found(puppet, tops):
 
 
 def test_the_floor_between_two_boxes_stays_free(puppet, tops):
-    person = (
-        puppet().walk(2).step(0.6, 0.3).step(0.5, -0.3).step(0.1).step(0.5, 0.3).step(0.6, -0.3)
-    )
+    person = puppet().walk(2).step(0.6, 0.3).step(0.5, -0.3)
+    person.step(0.1).step(0.5, 0.3).step(0.6, -0.3)
     (stretch,) = find_stretches(person.stop().motion(), start=0)
     assert tops(stretch) == pytest.approx([0.3, 0.3], abs=0.005)
     assert_carries_and_clears(stretch)
