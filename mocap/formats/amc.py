@@ -88,7 +88,7 @@ def _find_asf(path: Path, given: Path | None, decisions: Decisions) -> Path:
 
 def _read_header(lines: Iterator[Line]) -> tuple[dict[str, list[str]], Line]:
     """Return the words after each keyword, and the line that starts the first frame."""
-    header = {}
+    header: dict[str, list[str]] = {}
     for _, (number, line) in zip(range(_LONGEST_HEADER), lines, strict=False):
         keyword, *words = line.lower().split()
         if keyword.isdecimal() and not words:

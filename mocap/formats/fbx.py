@@ -84,7 +84,7 @@ def _curves(stack: Any) -> list[Any]:
     """Return the curves that change over time."""
     values = [value for layer in _keep(stack.layers) for value in _keep(layer.anim_values)]
     curves = [curve for value in values for curve in _keep(value.curves) if curve is not None]
-    return [c for c in curves if c.max_time > c.min_time]
+    return [c for c in curves if c.max_time > c.min_time and c.max_value > c.min_value]
 
 
 def _span(stack: Any, curves: list[Any]) -> tuple[float, float]:

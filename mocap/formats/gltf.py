@@ -11,7 +11,7 @@ from mocap2e1.mocap.errors import ClipError
 from mocap2e1.mocap.formats.gltf_document import Animation, Document, Node
 from mocap2e1.mocap.options import ReadOptions
 from mocap2e1.mocap.rotations import dot, from_quaternions, normalized
-from mocap2e1.mocap.take import Frames, Placement, Rig, Take
+from mocap2e1.mocap.take import Frames, Placement, Rig, Take, spread
 from mocap2e1.units import Floats
 
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
@@ -24,6 +24,12 @@ class _Track:
     times: Floats  # (K,), s
     values: Floats  # (K, width), or for a spline (3 K, width): tangent in, value, tangent out
     interpolation: str
+
+    @property
+    def moving_time(self) -> float:
+        """The track's duration, or 0 if it only holds a pose."""
+        some = self.values[spread(len(self.values), 20)]
+        return float(self.times[-1] - self.times[0]) * bool((some != some[0]).any())
 
     def at(self, times: Floats) -> Floats:
         last = len(self.times) - 1
@@ -96,7 +102,7 @@ def _pick_animation(
     for number, animation in enumerate(document.animations, 1):
         if tracks := _tracks(document, animation):
             names.append(animation.name or f"animation {number}")
-            durations.append(max(float(t.times[-1] - t.times[0]) for t in tracks.values()))
+            durations.append(max(track.moving_time for track in tracks.values()))
             animations.append(tracks)
     tracks = animations[decisions.pick_animation(names, durations, wanted)]
     limits.check_frames(

@@ -2,6 +2,7 @@
 
 import base64
 import struct
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import unquote
@@ -95,8 +96,9 @@ class Document:
             raise ClipError(f"it is truncated or not glTF 2.0 ({shown(error, 120)})") from None
         self.nodes, self.animations = self._content.nodes, self._content.animations
         self._folder, self._buffers = path.parent, dict[int, memoryview]()
+        self.values = cache(self._values)
 
-    def values(self, index: int) -> Floats:
+    def _values(self, index: int) -> Floats:
         """Return an accessor's (count, width) numbers."""
         accessor = self._content.accessors[index]
         if accessor.sparse or accessor.buffer_view is None:
@@ -141,7 +143,7 @@ class Document:
 
 def _split(data: memoryview) -> tuple[bytes, memoryview]:
     """Return the JSON of a file, and the binary chunk that follows it in a GLB."""
-    if data[:4] != b"glTF" or len(data) < 20:
+    if bytes(data[:4]) != b"glTF" or len(data) < 20:
         return bytes(data), data[:0]
     total, text = struct.unpack_from("<II", data, 8)
     if total > len(data):

@@ -23,8 +23,10 @@ def read(path: Path, options: ReadOptions, decisions: Decisions) -> Take:
         numbers([fields.get(k.lower(), "")], 1, k)[0] for k in ("DataRate", "NumFrames")
     )
     width = 2 + 3 * len(names)
+    # Cortex writes unlabelled markers after those that it counts and names.
+    kept = width if separator == "\t" and fields.get("nummarkers") == str(len(names)) else None
     data = dropwhile(lambda line: line[1].lstrip("\t ,;").lower().startswith("x"), lines)
-    rows = ((number, _spelled_out(row, separator, width)) for number, row in data)
+    rows = ((number, _spelled_out(row, separator, width, kept)) for number, row in data)
     table = read_table(rows, width, max(int(frames), 0), decisions)
     if options.fps is None and len(table) > 1 and rate > 0:
         span, stated = float(table[-1, 1] - table[0, 1]), (len(table) - 1) / rate
@@ -55,9 +57,9 @@ def _read_header(lines: Iterator[Line]) -> tuple[dict[str, str], list[str], str 
     raise ClipError("it has no 'Frame#' row under a header, so it is truncated or not a TRC file")
 
 
-def _spelled_out(row: str, separator: str | None, width: int) -> str:
+def _spelled_out(row: str, separator: str | None, width: int, kept: int | None) -> str:
     """Return a row with spaces between its cells, and "nan" in those that are blank or left off."""
-    cells = row.strip(" \n").split(separator)
+    cells = row.strip(" \n").split(separator)[:kept]
     while cells and not cells[-1].strip():
         cells.pop()
     ending = "\n" if row.endswith("\n") else ""

@@ -102,7 +102,10 @@ def _limbs_by_name(
 ) -> dict[str, int]:
     found: dict[str, int] = {}
     for joints in np.reshape(LIMB_JOINTS, (-1, 3)).tolist():
-        for rig in (tree and tree.rig, None):  # some exporters hang every bone from the root
+        for rig in (
+            tree.rig if tree else None,
+            None,
+        ):  # some exporters hang every bone from the root
             if limb := next(_limb_choices(names, paths, rig, choices, joints), None):
                 found |= zip(joints, limb, strict=True)
                 break

@@ -2,11 +2,13 @@
 
 import io
 import os
+import pickle
 import random
 import re
 
 import numpy as np
 import pytest
+import torch
 
 from mocap2e1.errors import FileError
 from mocap2e1.human import JOINTS
@@ -15,6 +17,21 @@ from . import builders
 from .builders import read, saved
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
+ISOLATED = ["fbx", "c3d", "pkl", "pt"]  # each reading starts a process, so these get fewer rounds
+KINDS = [
+    "bvh",
+    "foreign bvh",
+    "amc",
+    "asf",
+    "trc",
+    "glb",
+    "gltf",
+    "npy",
+    "npz",
+    "names",
+    "map",
+    *ISOLATED,
+]
 TOKENS = [
     *(b"", b"0", b"-1", b"1e38", b"1e-300", b"nan", b"inf", b"9" * 30, b"9" * 5000, b"{", b"}"),
     *(
@@ -40,7 +57,7 @@ def as_bytes(save, *arrays, **named):
 
 
 @pytest.fixture(scope="module")
-def files():
+def files(tmp_path_factory):
     """For each clip, the files that make it up. The first is the one to damage."""
     person, joints = builders.actor(10), builders.truth()[::10]
     asf, amc = builders.acclaim_texts(person)
@@ -48,7 +65,14 @@ def files():
     foreign = builders.bvh_text(person.named(f"b{n}" for n in range(len(JOINTS))))
     bone_map = "\n".join(f"{joint} = b{n}" for n, joint in enumerate(JOINTS))
     array = as_bytes(np.save, joints)
+    c3d = builders.write_c3d(tmp_path_factory.mktemp("fuzz") / "a.c3d", *builders.markers(10), 10)
+    smpl = builders.amass_fields(24, 10)
+    tensors = {key: torch.tensor(value) for key, value in smpl.items() if key != "gender"}
     return {
+        "fbx": {"a.fbx": builders.fbx_text(person)},
+        "c3d": {"a.c3d": c3d.read_bytes()},
+        "pkl": {"a.pkl": pickle.dumps(smpl)},
+        "pt": {"a.pt": as_bytes(lambda stream: torch.save(tensors, stream))},
         "bvh": {"a.bvh": bvh},
         "foreign bvh": {"a.bvh": foreign},
         "amc": {"a.amc": amc, "a.asf": asf},
@@ -57,7 +81,7 @@ def files():
         "glb": {"a.glb": builders.glb_bytes(*builders.gltf_parts(person))},
         "gltf": {"a.gltf": builders.gltf_text(*builders.gltf_parts(person))},
         "npy": {"a.npy": array, "a.txt": names},
-        "npz": {"a.npz": as_bytes(np.savez_compressed, **builders.amass_fields(24, 10))},
+        "npz": {"a.npz": as_bytes(np.savez_compressed, **smpl)},
         "names": {"a.txt": names, "a.npy": array},
         "map": {"a.txt": bone_map, "a.bvh": foreign},
     }
@@ -83,9 +107,7 @@ def damaged(data, rng):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    "kind", ["bvh", "foreign bvh", "amc", "asf", "trc", "glb", "gltf", "npy", "npz", "names", "map"]
-)
+@pytest.mark.parametrize("kind", KINDS)
 def test_damage_never_gives_a_traceback_or_nan(tmp_path, files, kind):
     paths = [saved(tmp_path / name, content) for name, content in files[kind].items()]
     clip = next(path for path in paths if path.suffix not in (".asf", ".txt"))
@@ -93,11 +115,12 @@ def test_damage_never_gives_a_traceback_or_nan(tmp_path, files, kind):
     options["fps"] = 10 if clip.suffix in (".npy", ".amc") else None
     whole, rng, refused = paths[0].read_bytes(), random.Random(kind), 0
     read(clip, **options)
-    for _ in range(ROUNDS):
+    rounds = ROUNDS // 15 if kind in ISOLATED else ROUNDS
+    for _ in range(rounds):
         saved(paths[0], damaged(whole, rng))
         try:
             assert np.isfinite(read(clip, **options).motion.positions).all()
         except FileError as error:
             assert error.path == clip and str(error).isprintable() and len(str(error)) < 2000
             refused += 1
-    assert refused > ROUNDS / 10
+    assert refused > rounds / 10

@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 
 from mocap2e1.human import JOINTS
+from mocap2e1.mocap.formats import c3d
 
 from .builders import (
     error,
@@ -39,6 +42,13 @@ def test_c3d_gives_what_trc_gives(tmp_path, whole):
     assert error(clip, whole.motion.positions) < 0.002
 
 
+def test_a_long_c3d_is_parsed_in_pieces(tmp_path, monkeypatch):
+    labels, positions = markers()
+    monkeypatch.setattr(c3d, "_PIECE", 10_000)
+    take = c3d.read(write_c3d(tmp_path / "a.c3d", labels, positions), None, None)
+    assert take.body.positions == pytest.approx(positions, abs=1e-3)
+
+
 def test_a_damaged_c3d_is_refused(tmp_path):
     data = write_c3d(tmp_path / "a.c3d", *markers()).read_bytes()
     assert "truncated: its header promises" in refusal(saved(tmp_path / "a.c3d", data[:-9000]))
@@ -55,6 +65,7 @@ def test_a_damaged_c3d_is_refused(tmp_path):
         lambda text: "Subject 4\n\n" + text + "\t\t\t\n",
         lambda text: text.replace("\tL", "\tAnn:L").replace("\tR", "\tAnn:R"),
         lambda text: text.replace("\tL", "\tAnn_L").replace("\tR", "\tAnn_R"),
+        lambda text: re.sub(r"(\.\d{6})\n", r"\1\t1\t2\t3\n", text),
         str.lower,
     ],
 )
