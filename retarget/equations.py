@@ -13,6 +13,7 @@ from mocap2e1.units import Floats, Ints
 _BANDS = 66
 """Frames couple up to two apart, which takes 59 bands. From 66, LAPACK works in faster blocks."""
 
+_CACHED = 16  # rows whose Jacobians fit the processor's cache
 _UPPER = np.triu(np.ones((DOFS, DOFS)))
 
 
@@ -55,7 +56,7 @@ class Equations:
         self.unmet = np.zeros(len(frames), bool)  # terms mark where a hard rule is broken
         self._drives = drives(robot)
         self._jacobians: list[Floats] = []
-        self._next = np.zeros((len(frames) - 1, DOFS, DOFS))  # couples each row with the next
+        self._changes: list[tuple[Floats, Floats]] = []  # these couple each row with the next
         self._diagonals = np.zeros((3, len(frames), DOFS))  # of the blocks 0, 1 and 2 rows on
 
     def jacobians(self, links: Ints, wrenches: Floats, rows: slice = slice(None)) -> Floats:
@@ -97,7 +98,7 @@ class Equations:
         both = np.zeros(jacobians.shape[:3])
         both[:-1, 0], both[1:, 1] = -errors, errors
         self.add(jacobians.reshape(len(both), -1, DOFS), both.reshape(len(both), -1))
-        self._next -= before.mT @ after
+        self._changes.append((before, after))
 
     def add_stencil(
         self, taps: tuple[int, ...], weights: Floats, errors: Floats | float, first: int = 0
@@ -115,13 +116,17 @@ class Equations:
 
     def solve(self) -> Floats:
         """Return the (N, 29) steps."""
-        count, jacobians = len(self.frames), np.concatenate(self._jacobians, axis=1)
+        count = len(self.frames)
         bands = np.zeros((count, DOFS, _BANDS))  # each row of the matrix, from its diagonal on
         frame, row, column = bands.strides
         blocks = as_strided(bands, (count, DOFS, 2 * DOFS), (frame, row - column, column))
-        np.multiply(jacobians.mT @ jacobians, _UPPER, out=blocks[..., :DOFS])
-        blocks[:-1, :, DOFS:] = self._next
-        bands[..., ::DOFS] += self._diagonals.transpose(1, 2, 0)
+        for start in range(0, count, _CACHED):
+            rows = slice(start, start + _CACHED)
+            jacobians = np.concatenate([block[rows] for block in self._jacobians], axis=1)
+            np.multiply(jacobians.mT @ jacobians, _UPPER, out=blocks[rows, :, :DOFS])
+            for before, after in self._changes:
+                blocks[:-1][rows, :, DOFS:] -= before[rows].mT @ after[rows]
+            bands[rows, :, ::DOFS] += self._diagonals[:, rows].transpose(1, 2, 0)
         steps = solveh_banded(
             bands.reshape(-1, _BANDS).T,
             -self.gradient.ravel(),

@@ -12,11 +12,14 @@ from mocap2e1.robot import LINK_NAMES
 from mocap2e1.robot.names import plain_name
 from mocap2e1.units import DT, Bools
 
-TARGETS = {"penetration": 0.005, "self_penetration": 0.01, "skating": 0.01, "contact_kept": 0.9}
-"""The most that each measure should be; for the contacts kept, the least."""
+_PENETRATION, _SELF_PENETRATION = 0.005, 0.01  # m, at most
+_SKATING, _SUPPORT_GAP, _CONTACT_LOST = 0.01, 0.03, 0.1  # shares, at most
 
-_GRAVE = 3.0  # times what its target allows
-_PARTS = {link: limb for limb, link in LIMB_LINKS.items()}
+_LIMBS = [plain_name(limb) for limb in LIMB_LINKS]
+_LINKS = [
+    plain_name(next((limb for limb in LIMB_LINKS if LIMB_LINKS[limb] == link), name))
+    for link, name in enumerate(LINK_NAMES)
+]
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,9 @@ class Fault:
     """The longest stretch of frames behind one missed target."""
 
     measure: str
+    miss: float  # times what the target allows
     frames: slice
     cause: str
-    grave: bool  # so far off that the motion is of no use
 
     def __str__(self) -> str:
         first, last = self.frames.start * DT, (self.frames.stop - 1) * DT
@@ -38,32 +41,31 @@ def find_faults(
 ) -> list[Fault]:
     faults = []
 
-    def check(name: str, miss: float, flags: Bools, links: list[int], cause: str) -> None:
-        """`miss` is 1 at the target, and `flags` is (T, len(links))."""
+    def check(name: str, miss: float, flags: Bools, parts: list[str], cause: str) -> None:
+        """`flags` tells, for each frame and part, where the target is missed."""
         if miss > 1:
             column = int(flags.sum(axis=0).argmax())
             longest = max(runs(flags[:, column]), key=lambda run: run.stop - run.start)
-            part = plain_name(_PARTS.get(links[column], LINK_NAMES[links[column]]))
-            faults.append(Fault(name, longest, f"the {part} {cause}", miss > _GRAVE))
+            faults.append(Fault(name, miss, longest, f"the {parts[column]} {cause}"))
 
-    for name, depths, where in (
-        ("penetration", -frames.terrain_distance, "the terrain"),
-        ("self_penetration", frames.self_penetration, "the robot's own body"),
+    for name, most, depths, where in (
+        ("penetration", _PENETRATION, -frames.terrain_distance, "the terrain"),
+        ("self_penetration", _SELF_PENETRATION, frames.self_penetration, "the robot's own body"),
     ):
+        deepest = (depths > most) & (np.max(depths, axis=0) == measures[name])
         cause = f"is up to {100 * measures[name]:.1f} cm inside {where}"
-        flags = (depths > TARGETS[name]) & (np.max(depths, axis=0) == measures[name])
-        check(name, measures[name] / TARGETS[name], flags, list(range(len(LINK_NAMES))), cause)
-    limbs = list(LIMB_LINKS.values())
+        check(name, measures[name] / most, deepest, _LINKS, cause)
+
     cause = f"slides (the feet skate in {measures['skating']:.1%} of their stance)"
-    check(
-        "skating",
-        min(measures["skating"] / TARGETS["skating"], _GRAVE),
-        frames.skating,
-        limbs,
-        cause,
-    )
+    check("skating", measures["skating"] / _SKATING, frames.skating, _LIMBS, cause)
+
+    gap = measures["support"] - measures["source_support"]
+    differs = (frames.supported != contacts.touching.any(axis=1))[:, None]
+    cause = "hovers where the person rests" if gap < 0 else "rests where the person does not"
+    check("support", abs(gap) / _SUPPORT_GAP, differs | ~differs.any(), ["robot"], cause)
+
     wanted, kept = contacts_kept(frames.gaps, contacts, holds, LIMB_LINKS)
-    lost = (1 - measures["contact_kept"]) / (1 - TARGETS["contact_kept"])
     cause = f"cannot reach its hold ({measures['contact_kept']:.0%} of the contacts are kept)"
-    check("contact_kept", lost, wanted & ~kept, limbs, cause)
+    lost = 1 - measures["contact_kept"]
+    check("contact_kept", lost / _CONTACT_LOST, wanted & ~kept, _LIMBS, cause)
     return faults

@@ -27,7 +27,7 @@ def per_coordinate(travel: float, turn: float, joints: Floats) -> Floats:
     return np.concatenate([[travel] * 3, [turn] * 3, joints])
 
 
-_POSTURE = per_joint(0.05, elbow_yaw=0.5, shoulder_yaw=0.18, waist=0.2, hip_yaw=0.2)
+_POSTURE = per_joint(0.05, elbow_yaw=2.0, shoulder_yaw=0.18, waist=0.2, hip_yaw=0.2)
 _SMOOTHNESS = per_coordinate(
     150.0, 30.0, per_joint(4.0, ankle=3.0, shoulder_yaw=6.0, arm=5.0, waist=8.0)
 )

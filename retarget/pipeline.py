@@ -13,11 +13,12 @@ from mocap2e1.motion import Motion
 from mocap2e1.retarget.faults import Fault, find_faults
 from mocap2e1.retarget.plan import plan
 from mocap2e1.retarget.refit import RefitError, refit
-from mocap2e1.retarget.solver import solve
+from mocap2e1.retarget.solver import CAREFUL, QUICK, Schedule, solve
 from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain
 from mocap2e1.terrain.classes import largest_step
 
+_GRAVE_MISS = 3.0  # times what a target allows: such a re-fit is of no use
 _LEG_SHARE = 0.985
 """How long the person's legs become, against the robot's. The rest keeps its knees bent."""
 
@@ -70,18 +71,24 @@ def retarget(
     if refits:
         human, contacts, terrain = refit(human, contacts, terrain, obstacle_height, obstacle_depth)
     holds = find_holds(human, contacts, terrain)
-    qpos = solve(robot, *plan(robot, human, contacts, terrain, holds))
-    frames = frame_measures(robot, terrain, qpos)
-    measures = totals(robot, terrain, frames, human, contacts, holds)
-    measures["contact_kept"] *= _share_left(contacts, own_contacts)
-    faults = find_faults(frames, measures, own_contacts, holds)
-    if refits and (grave := [fault for fault in faults if fault.grave]):
+    seed, terms = plan(robot, human, contacts, terrain, holds)
+
+    def attempt(schedule: Schedule) -> Retargeted:
+        motion = Motion(solve(robot, seed, terms, schedule))
+        frames = frame_measures(robot, terrain, motion.qpos)
+        measures = totals(robot, terrain, frames, human, contacts, holds)
+        measures["contact_kept"] *= _share_left(contacts, own_contacts)
+        faults = find_faults(frames, measures, own_contacts, holds)
+        return Retargeted(motion, terrain, human, contacts, scale, natural_height, measures, faults)
+
+    best = attempt(QUICK)
+    if best.faults:
+        best = min(best, attempt(CAREFUL), key=lambda fit: sum(fault.miss for fault in fit.faults))
+    if refits and (grave := [fault for fault in best.faults if fault.miss > _GRAVE_MISS]):
         raise RefitError(
             f"that obstacle is out of reach: {grave[0]}. Ask for one nearer the clip's"
         )
-    return Retargeted(
-        Motion(qpos), terrain, human, contacts, scale, natural_height, measures, faults
-    )
+    return best
 
 
 def body_scale(robot: Robot, human: HumanMotion) -> float:

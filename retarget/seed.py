@@ -6,14 +6,21 @@ from mocap2e1.human import HumanMotion
 from mocap2e1.measures.bones import Bone, bones
 from mocap2e1.retarget.feet import FootPlan
 from mocap2e1.retarget.model import kinematics
-from mocap2e1.retarget.vectors import blurred, dot, length, quat_matrices, quat_path, upright_frames
+from mocap2e1.retarget.vectors import (
+    across,
+    blurred,
+    dot,
+    length,
+    quat_matrices,
+    quat_path,
+    upright_frames,
+)
 from mocap2e1.robot import JOINT_NAMES, Robot
 from mocap2e1.units import Floats, Ints
 
 _HALF_HIPS = 0.108  # m from the middle to each leg
 _LEAST_BEND = 0.35  # rad: a straight leg would not know which way to fold
-_PITCH_CHOICES = 37
-_STRIDE = 4  # frames between those for which a shoulder's pitch is searched
+_PITCH_CHOICES = 29
 
 
 def trunk_frames(human: HumanMotion, girdle: str) -> Floats:
@@ -112,7 +119,7 @@ def _shoulder(robot: Robot, upper_arm: Floats, forearm: Floats) -> Floats:
     tilt = robot.links[bones(robot)["l_upper_arm"].link - 1].rpy[0]
 
     def after_pitch(vectors: Floats) -> tuple[Floats, Floats, Floats]:
-        x, y, z = vectors[::_STRIDE].T[..., None]
+        x, y, z = vectors.T[..., None]
         y, z = y * np.cos(tilt) + z * np.sin(tilt), z * np.cos(tilt) - y * np.sin(tilt)
         return x * np.cos(pitch) - z * np.sin(pitch), y, x * np.sin(pitch) + z * np.cos(pitch)
 
@@ -120,7 +127,7 @@ def _shoulder(robot: Robot, upper_arm: Floats, forearm: Floats) -> Floats:
     roll = np.clip(np.arctan2(y, -z), *roll_range)
     sin, cos = np.sin(roll), np.cos(roll)
     upper_miss = 2 - 2 * (y * sin - z * cos)
-    x, y, z = after_pitch(forearm)
+    x, y, z = after_pitch(across(forearm, upper_arm))
     y = y * cos + z * sin
     yaw = np.clip(
         np.arctan2(y, x + 0.15), *yaw_range
@@ -128,9 +135,7 @@ def _shoulder(robot: Robot, upper_arm: Floats, forearm: Floats) -> Floats:
     fore_miss = 2 * (np.hypot(x, y) - x * np.cos(yaw) - y * np.sin(yaw))
     costs = upper_miss + 0.5 * fore_miss + 0.004 * (pitch**2 + yaw**2)
     states = np.stack(np.broadcast_arrays(pitch, roll, yaw), axis=-1)
-    chosen = states[np.arange(len(states)), _cheapest_path(_STRIDE**2 * costs, states)]
-    frames = np.arange(len(upper_arm))
-    return np.array([np.interp(frames, frames[::_STRIDE], angles) for angles in chosen.T])
+    return blurred(states[np.arange(len(states)), _cheapest_path(costs, states)], 3.0).T
 
 
 def _cheapest_path(costs: Floats, states: Floats) -> Ints:
@@ -140,13 +145,14 @@ def _cheapest_path(costs: Floats, states: Floats) -> Ints:
         costs: (T, K), of each choice.
         states: (T, K, D). A move costs its squared length in these coordinates.
     """
-    squares, choices = dot(states, states), np.arange(costs.shape[1])
-    came_from, totals = np.zeros(costs.shape, int), costs[0]
+    # Of a move's cost |a|² + |b|² - 2 a·b, the squares can be charged to the choices themselves.
+    squares = dot(states, states)
+    totals = costs + 2 * squares
+    totals[[0, -1]] -= squares[[0, -1]]
+    doubled = 2 * states
     for time in range(1, len(costs)):
-        ways = totals + squares[time - 1] - 2 * states[time] @ states[time - 1].T
-        came_from[time] = ways.argmin(axis=1)
-        totals = ways[choices, came_from[time]] + squares[time] + costs[time]
-    path = np.full(len(costs), totals.argmin())
+        totals[time] += (totals[time - 1] - states[time] @ doubled[time - 1].T).min(axis=1)
+    path = np.full(len(costs), totals[-1].argmin())
     for time in range(len(costs) - 1, 0, -1):
-        path[time - 1] = came_from[time, path[time]]
+        path[time - 1] = (totals[time - 1] - doubled[time - 1] @ states[time, path[time]]).argmin()
     return path

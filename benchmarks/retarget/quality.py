@@ -14,7 +14,6 @@ _MEASURES = (
     *("penetration", "self_penetration", "skating", "support_gap", "contact_kept", "range_use"),
     *("speed_use", "sole_tilt", "limb_error", "off_balance", "jitter", "source_jitter"),
 )
-_SUPPORT_GAP = 0.03
 
 
 def main(clips: Path, /) -> None:
@@ -25,7 +24,6 @@ def main(clips: Path, /) -> None:
         gap = abs(fitted.measures["support"] - fitted.measures["source_support"])
         found[name], frames = fitted.measures | {"support_gap": gap}, frames + len(fitted.motion)
         misses += [f"{name}: {fault}" for fault in fitted.faults]
-        misses += [f"{name}: support is {100 * gap:.1f} points off"] * (gap > _SUPPORT_GAP)
     rows = []
     for key in _MEASURES:
         worst = (min if key == "contact_kept" else max)(found, key=lambda name: found[name][key])

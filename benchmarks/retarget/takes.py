@@ -19,7 +19,9 @@ def climb(path: Path, end: float | None = None) -> Stretch:
 def every_stretch(folder: Path) -> Iterator[tuple[str, Stretch]]:
     """Yield each clip's stretches on inferred terrain, and the climbs on their true one too."""
     for path in sorted(p for p in folder.rglob("*") if p.suffix.lower() in CLIP_SUFFIXES):
-        options = ReadOptions()
+        options = (
+            ReadOptions(fps=30) if path.suffix == ".pt" else ReadOptions()
+        )  # it stores no rate
         if _joint_list(path).exists():
             options = ReadOptions(fps=120, skeleton=_joint_list(path))
             yield f"{path.name} on its mesh", climb(path)

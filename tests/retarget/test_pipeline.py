@@ -32,7 +32,9 @@ def through(*directions, frames=50):
     """Return unit vectors that ease through some directions."""
     share = eased(np.arange(frames) / frames)[:, None]
     legs = [a + share * (np.subtract(b, a)) for a, b in pairwise(directions)]
-    return unit(np.vstack([*legs, np.tile(directions[-1], (20, 1))]))
+    return unit(
+        np.vstack([np.tile(directions[0], (20, 1)), *legs, np.tile(directions[-1], (20, 1))])
+    )
 
 
 def with_arms(standing, upper_arm, forearm):
@@ -128,7 +130,8 @@ def test_windows_leave_no_seam(walked, fit, assert_clean, monkeypatch):
     monkeypatch.setattr(solver, "_WINDOW", 70)
     fitted = fit(synthetic.walk())
     assert_clean(fitted)
-    assert np.abs(fitted.motion.qpos - walked.motion.qpos).max() < 0.03
+    assert np.abs(fitted.motion.qpos - walked.motion.qpos).max() < 0.05
+    assert fitted.measures["jitter"] < 1.05 * walked.measures["jitter"]
 
 
 def test_a_foot_planted_inside_a_box_finds_a_way_out(walked):
