@@ -27,13 +27,9 @@ def centre_of_mass(human: HumanMotion, feet: list[FootPlan], on_feet: Bools) -> 
     A pendulum on the person's path would press on some point of the ground. While the feet alone
     bear the weight, that point is moved between them, and the path gives way as a pendulum's does.
     """
-    com = sum(share * human.joint(joint)[:, :2] for joint, share in _MASS_SHARES.items())
-    acceleration = (
-        np.diff(
-            np.pad(blurred(com, 4.0), [(1, 1), (0, 0)], "reflect", reflect_type="odd"), 2, axis=0
-        )
-        / DT**2
-    )
+    com = np.sum([share * human.joint(joint)[:, :2] for joint, share in _MASS_SHARES.items()], 0)
+    acceleration = np.zeros_like(com)
+    acceleration[1:-1] = np.diff(blurred(com, 4.0), 2, axis=0) / DT**2
     pressure = com - _FALL_TIME**2 * acceleration
     left, right = (_nearest_on_sole(foot, pressure) for foot in feet)
     left, right = (

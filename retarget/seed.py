@@ -55,7 +55,7 @@ def seed_poses(
     back = quat_matrices(np.hstack([np.cos(half_turn), -np.sin(half_turn) * pelvis[..., 1]]))
     pelvis, chest = back @ pelvis, back @ chest
     forward, leftward = dot(pelvis.mT, chest[:, None, :, 0]).T[:2]
-    angles = dict.fromkeys(JOINT_NAMES, np.zeros(len(human)))
+    angles: dict[str, Floats] = dict.fromkeys(JOINT_NAMES, np.zeros(len(human)))
     angles["waist_yaw_joint"] = np.arctan2(leftward, forward)
     for foot in feet:
         side, mirror = foot.side, 1 if foot.side == "l" else -1
@@ -115,7 +115,7 @@ def _shoulder(robot: Robot, upper_arm: Floats, forearm: Floats) -> Floats:
     """
     first = JOINT_NAMES.index("l_arm_shoulder_pitch_joint")
     pitch_range, roll_range, yaw_range = robot.ranges[first : first + 3]
-    pitch = np.linspace(*pitch_range, _PITCH_CHOICES)
+    pitch = np.linspace(pitch_range[0], pitch_range[1], _PITCH_CHOICES)
     tilt = robot.links[bones(robot)["l_upper_arm"].link - 1].rpy[0]
 
     def after_pitch(vectors: Floats) -> tuple[Floats, Floats, Floats]:

@@ -94,13 +94,12 @@ def frames_from(flags: Bools) -> Floats:
     return np.minimum(frames - last, following - frames)
 
 
-def bridged(values: Floats, known: Bools, progress: Floats | None = None) -> Floats:
-    """Ease (T, K) values across the frames where they are not known, as `progress` grows."""
+def bridged(values: Floats, known: Bools) -> Floats:
+    """Ease (T, K) values across the frames where they are not known."""
     if not known.any():
         return np.zeros_like(values)
-    progress = np.arange(len(known), dtype=float) if progress is None else progress
     knots = np.flatnonzero(known)
-    place = np.interp(progress, progress[knots], np.arange(len(knots)))
+    place = np.interp(np.arange(len(known)), knots, np.arange(len(knots)))
     before, share = place.astype(int), place[:, None] % 1
     start, end = values[knots[before]], values[knots[np.minimum(before + 1, len(knots) - 1)]]
     return start + (end - start) * eased(share)

@@ -108,7 +108,7 @@ def _best_face(
     terrain: Terrain, points: Floats, heights: Floats, steepest: float
 ) -> tuple[Floats, Floats] | None:
     """Return the plane and rim of the open face that lies closest to `heights` under `points`."""
-    faces = [(np.array([0.0, 0.0, 1.0, 0.0]), np.empty((0, 4)))]
+    faces: list[tuple[Floats, Floats]] = [(np.array([0.0, 0.0, 1.0, 0.0]), np.empty((0, 4)))]
     for solid in solids_near(terrain, points[0], 0.4):
         faces += [(plane, solid.planes) for plane in solid.planes if plane[2] > steepest]
     best, least = None, _FARTHEST
@@ -119,8 +119,8 @@ def _best_face(
         misses = np.hypot(above - heights, beside)
         if misses.min() < least:
             buried = np.maximum(-terrain.signed_distance(under + 0.005 * plane[:3]), 0)
-            miss = (misses + 3 * buried) @ np.full(len(points), 1 / len(points))
-            if (miss := (miss + misses.min()) / 2) < least:
+            miss = (np.mean(misses + 3 * buried) + misses.min()) / 2  # a heel may overhang
+            if miss < least:
                 best, least = (plane, sides), miss
     return best and (best[0], _rim(*best))
 
