@@ -28,7 +28,17 @@ class Key:
 
 
 def perform(robot: Robot, terrain: Terrain, keys: Sequence[Key]) -> Motion:
-    times = np.cumsum([key.after for key in keys])
+    poses = gaussian_filter1d(sketch(robot, terrain, keys), 0.8, axis=0, mode="nearest")
+    return Motion(to_qpos(poses))
+
+
+def held(before: Key, after: Key) -> Places:
+    return {name: at for name, at in before.places.items() if after.places.get(name) == at}
+
+
+def sketch(robot: Robot, terrain: Terrain, keys: Sequence[Key]) -> Floats:
+    """Return a pose for every frame from the first key to the last."""
+    times = np.cumsum([0, *(key.after for key in keys[1:])])
     poses = np.array([_wish(robot, key) for key in keys])
     grounded = [index for index, key in enumerate(keys) if key.gravity is None]
     for index in grounded:
@@ -39,20 +49,19 @@ def perform(robot: Robot, terrain: Terrain, keys: Sequence[Key]) -> Motion:
         poses[index, :3] = places["com"]
         poses[index] = solve(robot, terrain, poses[index], places, poses[index])
 
-    clock, frames = np.arange(times[0], times[-1], DT), [poses[0]]
+    clock, frames = np.arange(0, times[-1] + DT, DT).clip(max=times[-1]), [poses[0]]
     for time, wish in zip(clock, PchipInterpolator(times, poses)(clock), strict=True):
-        index = int(np.searchsorted(times, time, side="right"))
-        before, after = keys[index - 1].places, keys[index].places
-        held = {name: at for name, at in before.items() if after.get(name) == at}
-        frames.append(solve(robot, terrain, wish, {**held, "com": com(time)}, frames[-1]))
-    return Motion(to_qpos(gaussian_filter1d(frames[1:], 0.8, axis=0, mode="nearest")))
+        index = max(int(np.searchsorted(times, time)), 1)
+        places = {**held(keys[index - 1], keys[index]), "com": com(time)}
+        frames.append(solve(robot, terrain, wish, places, frames[-1]))
+    return np.array(frames[1:])
 
 
 def _wish(robot: Robot, key: Key) -> Floats:
     angles = np.array(robot.default_angles)
     for ending, angle in key.angles.items():
         angles[[name.endswith(f"{ending}_joint") for name in JOINT_NAMES]] = angle
-    hip = np.nan_to_num(key.places.get("hip", key.places.get("com", (0, 0, 0))))
+    hip = np.nansum([key.places.get(name, (0, 0, 0)) for name in ("hip", "com")], axis=0)
     return np.r_[hip + np.array([0, 0, 0.155]), 0, key.lean, key.heading, angles]
 
 

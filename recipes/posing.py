@@ -26,7 +26,7 @@ _LIMB_POINTS = {
     "thigh": ("leg_hip_pitch_link", (0.02, 0, -0.12), 0.045),
     "elbow": ("arm_elbow_pitch_link", (0, 0, 0), 0.04),
     "wrist": ("arm_elbow_yaw_link", (0, 0, -0.1), 0.04),
-    "hand": ("arm_elbow_yaw_link", (0, 0, -0.25), 0.035),
+    "hand": ("arm_elbow_yaw_link", (0, 0, -0.25), 0.052),
 }
 POINTS = {
     "hip": ("base_link", (0.038, 0, -0.155), 0.07),
@@ -43,10 +43,10 @@ POINTS = {
 _NAMES = [*POINTS, "com"]
 _LINKS = [LINK_NAMES.index(link) for link, _, _ in POINTS.values()]
 _OFFSETS, _RADII = (np.array([point[i] for point in POINTS.values()]) for i in (1, 2))
-_WEIGHTS = {"com": 15.0, "hip": 15.0}
+_WEIGHTS = {"com": 15.0, "hip": 10.0}
 _CONTACT_WEIGHT, _CLEARANCE_WEIGHT = 60.0, 30.0
 _STIFFNESS = np.array(
-    [0.1, 0.1, 0.1, 3, 3, 3, *(1 if "yaw" in n or "roll" in n else 0.3 for n in JOINT_NAMES)]
+    [0.1, 0.1, 0.1, 4, 3, 6, *(1 if "yaw" in n or "roll" in n else 0.3 for n in JOINT_NAMES)]
 )
 
 

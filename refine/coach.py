@@ -1,12 +1,17 @@
-"""A tracker and its PPO training."""
+"""A tracker, its file, and its PPO training."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+from torch import Tensor
+
+from mocap2e1.errors import FileError
+from mocap2e1.exchange.arrays import npz_bytes, read_npz
 from mocap2e1.learning.config import PpoConfig
 from mocap2e1.learning.networks import ActorCritic
 from mocap2e1.learning.ppo import Ppo
-from mocap2e1.learning.storage import half_precision, load_state, save_state
+from mocap2e1.learning.storage import half_precision
 from mocap2e1.refine.observation import REFLECTION
 from mocap2e1.refine.practice import Practice
 from mocap2e1.refine.reference import Demonstration, Reference
@@ -24,19 +29,26 @@ class Coach:
         self._robot = robot
         self.tracker = ActorCritic(REFLECTION, hidden=_HIDDEN, noise=0.55)
         if weights:
-            self.tracker.load_state_dict(load_state(weights))
+            arrays = read_npz(weights)
+            try:
+                self.tracker.load_state_dict({k: torch.tensor(v) for k, v in arrays.items()})
+            except (RuntimeError, TypeError) as error:
+                raise FileError(weights, "these are not a tracker's weights") from error
         self.ppo = Ppo(self.tracker, PpoConfig())
 
     def assign(self, demonstrations: Sequence[Demonstration]) -> None:
         reference = Reference(self._robot, demonstrations)
-        self._practice = Practice(self._robot, reference, _ROBOTS, _FINE_SHARE)
+        self.practice = Practice(self._robot, reference, _ROBOTS, _FINE_SHARE)
 
-    def train(self, most_help: float) -> float:
-        """Make one update. Return how often tracking fails, per second of practice."""
-        self._practice.most_help = most_help
-        self.ppo.update(self.ppo.collect(self._practice))
-        return self._practice.review()
+    def train(self, most_help: Tensor) -> float:
+        """Make one update, with this much help, from 0 to 1, on each demonstration.
 
-    def save(self, path: Path) -> None:
-        """Write weights that a `Coach` can start from."""
-        save_state(path, half_precision(self.tracker))
+        Returns how often tracking fails, per second of practice.
+        """
+        self.practice.most_help[:] = most_help
+        self.ppo.update(self.ppo.collect(self.practice))
+        return self.practice.review()
+
+    def weights(self) -> bytes:
+        """Return an npz file, in half precision, that a `Coach` can start from."""
+        return npz_bytes({k: v.numpy() for k, v in half_precision(self.tracker).items()})

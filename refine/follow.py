@@ -9,7 +9,6 @@ from mocap2e1.refine.reference import Reference
 from mocap2e1.robot import JOINT_NAMES, Robot
 from mocap2e1.sim.physics import Simulation
 from mocap2e1.sim.rotations import turn_between
-from mocap2e1.sim.state import as_tensor
 from mocap2e1.sim.strain import Strain, trunk_touches
 
 _ACTION_SCALE = 0.25  # rad
@@ -18,7 +17,7 @@ _SPEED_NOISE = torch.tensor([*[0.08] * 3, *[0.15] * 3, *[0.2] * len(JOINT_NAMES)
 
 
 class Followers:
-    """An action is a correction to the targets that would follow the reference with no load."""
+    """An action is a correction to the targets that inverse dynamics gives for the reference."""
 
     def __init__(self, robot: Robot, reference: Reference, size: int, fine_share: float) -> None:
         self.reference = reference
@@ -28,8 +27,7 @@ class Followers:
         self.body = reference.reader.read(self.sim.state)
         self._action = torch.zeros(size, len(JOINT_NAMES))
         self._strain, self._mass = Strain(robot), robot.mass
-        kp, kd = as_tensor(robot.gains).T
-        self._targets = reference.state.joint_pos + kd / kp * reference.state.joint_vel
+        self._targets = reference.state.joint_pos + reference.lead
 
     def start(self, ids: Tensor, frames: Tensor, noise: Tensor) -> None:
         """Put some robots on the reference, each disturbed by `noise` times the usual amount."""
@@ -61,7 +59,7 @@ class Followers:
         cost = reward.roughness(state, self.body, action - self._action, self._strain)
         self._action = action.clone()
         failed = broken | trunk_touches(state) | reward.is_lost(self.body, goal)
-        return (0.2 + gain - cost).clamp(min=0), failed
+        return 0.2 + gain - cost, failed
 
     def _helping_wrench(self) -> Tensor:
         """Return a spring and damper that draw the base to the reference, and carry some weight."""

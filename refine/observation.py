@@ -17,7 +17,7 @@ REFLECTION = (
     (_SUPPORTS @ VECTOR + VECTOR + SPIN + VECTOR)  # the state
     + (VECTOR + _SUPPORTS @ VECTOR + _PREVIEWS + SPIN)  # its errors
     + (SPIN * 4 + _PREVIEWS * 3 + (PAIR * 2) @ VECTOR)  # what comes next, and what is near
-    + (JOINTS * 5 + _SUPPORTS * 3 + PAIR * 3 + SCALAR)
+    + (JOINTS * 6 + _SUPPORTS * 3 + PAIR * 3 + SCALAR)
 )
 """What a mirror does to an observation."""
 
@@ -55,6 +55,7 @@ def observe(
             goal_qpos[:, 0, 7:] - state.joint_pos,
             goal_qpos[:, 1, 7:] - goal_qpos[:, 0, 7:],
             0.1 * (goal_qvel[:, 6:] - state.joint_vel),
+            reference.lead[frames],
             action,
             body.clearance.clamp(max=0.15) * 5,
             reference.body.clearance[window[:, :2]].flatten(1).clamp(max=0.15) * 5,

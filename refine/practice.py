@@ -21,7 +21,7 @@ class Practice:
     def __init__(self, robot: Robot, reference: Reference, size: int, fine_share: float) -> None:
         self.robots = Followers(robot, reference, size, fine_share)
         self.robots.sim.randomise(torch.arange(size), Variation())
-        self.most_help = 0.0
+        self.most_help = torch.zeros(int(reference.motion_id[-1]) + 1)  # for each motion
         self._reference = reference
         self._visits, self._failures = torch.zeros(2, len(reference))
         self._stop = torch.zeros(size, dtype=torch.long)
@@ -61,8 +61,7 @@ class Practice:
         draws = torch.rand(len(ids)) * self._start_odds[-1]
         frames = torch.searchsorted(self._start_odds, draws)
         self.robots.start(ids, frames, noise=torch.rand(len(ids)) * 1.5)
-        self.robots.help[ids] = self.most_help * (
-            torch.rand(len(ids)) * 2 * self.risk[frames]
-        ).clamp(max=1)
+        need = (torch.rand(len(ids)) * 2 * self.risk[frames]).clamp(max=1)
+        self.robots.help[ids] = need * self.most_help[self._reference.motion_id[frames]]
         length = torch.randint(_EPISODE // 2, _EPISODE, (len(ids),))
         self._stop[ids] = torch.minimum(frames + length, self._reference.last[frames])

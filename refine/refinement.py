@@ -2,6 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import torch
 
 from mocap2e1.learning.ppo import learning_threads
 from mocap2e1.motion import Motion
@@ -15,10 +18,10 @@ from mocap2e1.terrain import Terrain
 Progress = Callable[[float, str], None]
 """Takes the share of the time budget that is spent, and a line of status."""
 
-_STEPS_PER_FRAME = 600  # of training between trials, which keeps trials to a fifth of the time
-_LEAST_STEPS = 100_000
-_PATIENCE = 8  # trials with no better rollout, after which the best one is kept
-_HELP_UNTIL = 0.6  # share of the budget
+_TRIAL_EVERY = 300  # steps of training for each frame, which keeps trials to a fifth of the time
+_LEAST_STEPS = 60_000
+_HELP_UNTIL = 2000  # steps of training for each frame
+_PATIENCE = 10  # trials with no better rollout, after which the best one is kept
 
 
 def refine(
@@ -38,58 +41,76 @@ def refine_together(
     robot: Robot,
     config: RefineConfig | None = None,
     on_progress: Progress | None = None,
+    on_checkpoint: Callable[[bytes], None] | None = None,
 ) -> Iterator[tuple[int, Refinement]]:
     """Refine with one tracker, so that each motion gains from the others' practice.
 
-    Yields each demonstration's index and result as soon as it is final.
+    Yields each demonstration's index and result as soon as it is final. `on_checkpoint` gets the
+    tracker's file now and then: as `config.tracker`, it resumes the work.
     """
     config, report = config or RefineConfig(), on_progress or (lambda share, status: None)
-    budget = config.budget(sum(motion.duration for _, motion in demonstrations))
-    started = time.monotonic()
+    everyone = [_Pupil(d, config.budget(d.motion.duration)) for d in demonstrations]
+    pupils, assigned = list(everyone), 0
 
-    def spent() -> float:
-        return min((time.monotonic() - started) / max(budget, 1e-9), 1.0)
+    def tell() -> None:
+        share = sum(p.spent / p.budget if p in pupils else 1 for p in everyone) / len(everyone)
+        status = f"{len(pupils)} motions left" if len(pupils) > 1 else str(pupils[0].best)
+        report(min(share, 1), f"{coach.ppo.steps / 1e6:.1f} M steps; {status}")
 
-    resumed = config.checkpoint is not None and config.checkpoint.exists()
     with learning_threads(config.seed):
-        coach = Coach(robot, config.checkpoint if resumed else config.tracker)
-        open_ = {index: _Best() for index in range(len(demonstrations))}
-        assigned: list[int] = []
+        coach = Coach(robot, config.tracker)
         while True:
-            last_round = spent() == 1
-            for index, best in list(open_.items()):
-                report(spent(), "trying the tracker")
-                best.offer(run_trial(coach.tracker, robot, demonstrations[index]))
-                if best.is_final or last_round:
-                    yield index, open_.pop(index).result
-            if not open_:
-                break
-            if assigned != list(open_):
-                assigned = list(open_)
-                coach.assign([demonstrations[index] for index in assigned])
-            frames = sum(len(demonstrations[index].motion) for index in assigned)
-            next_trial = coach.ppo.steps + max(_STEPS_PER_FRAME * frames, _LEAST_STEPS)
-            while coach.ppo.steps < next_trial and spent() < 1:
-                coach.train(most_help=max(1 - spent() / _HELP_UNTIL, 0))
-                report(spent(), f"{coach.ppo.steps / 1e6:.1f} M steps; {open_[assigned[0]].result}")
-            if config.checkpoint:
-                coach.save(config.checkpoint)
-    if config.checkpoint:
-        config.checkpoint.unlink(missing_ok=True)
+            for pupil in list(pupils):
+                tell()
+                pupil.sit_trial(coach, robot)
+                if pupil.is_final:
+                    pupils.remove(pupil)
+                    yield everyone.index(pupil), pupil.best
+            if not pupils:
+                return
+            if assigned != len(pupils):
+                coach.assign([pupil.demonstration for pupil in pupils])
+                assigned = len(pupils)
+            _practise(coach, pupils, tell)
+            if on_checkpoint:
+                on_checkpoint(coach.weights())
 
 
-class _Best:
-    """The best result so far for one demonstration; until one is physical, the latest failure."""
+@dataclass(eq=False)
+class _Pupil:
+    """One demonstration's way. Until a rollout is physical, `best` is the latest failure."""
 
-    def __init__(self) -> None:
-        self.result = Refinement(None, None, {})
-        self._stale_trials = 0
+    demonstration: Demonstration
+    budget: float  # s
+    spent: float = 0.0
+    steps_per_frame: float = 0.0
+    stale_trials: int = 0
+    best: Refinement = field(default_factory=lambda: Refinement(None, None, {}))
 
-    def offer(self, result: Refinement) -> None:
-        self._stale_trials += 1
-        if self.result.rollout is None or result.shortfall < self.result.shortfall:
-            self.result, self._stale_trials = result, 0
+    def sit_trial(self, coach: Coach, robot: Robot) -> None:
+        started = time.monotonic()
+        result = run_trial(coach.tracker, robot, self.demonstration)
+        self.stale_trials += 1
+        if self.best.rollout is None or result.shortfall < self.best.shortfall:
+            self.best, self.stale_trials = replace(result, tracker=coach.weights()), 0
+        self.spent += time.monotonic() - started
 
     @property
     def is_final(self) -> bool:
-        return self.result.shortfall == 0 or self._stale_trials >= _PATIENCE
+        stalled = self.stale_trials >= _PATIENCE
+        return self.best.shortfall == 0 or stalled or self.spent >= self.budget
+
+
+def _practise(coach: Coach, pupils: list[_Pupil], tell: Callable[[], None]) -> None:
+    """Train until the next trial is due, and charge each pupil by its share of the frames."""
+    frames = sum(len(pupil.demonstration.motion) for pupil in pupils)
+    due = coach.ppo.steps + max(_TRIAL_EVERY * frames, _LEAST_STEPS)
+    while coach.ppo.steps < due and any(pupil.spent < pupil.budget for pupil in pupils):
+        started, steps = time.monotonic(), coach.ppo.steps
+        practised = torch.tensor([pupil.steps_per_frame for pupil in pupils])
+        coach.train(most_help=(1 - practised / _HELP_UNTIL).relu())
+        seconds = time.monotonic() - started
+        for pupil in pupils:
+            pupil.spent += seconds * len(pupil.demonstration.motion) / frames
+            pupil.steps_per_frame += (coach.ppo.steps - steps) / frames
+        tell()

@@ -34,7 +34,7 @@ class Refinement:
 
     def __str__(self) -> str:
         if self.rollout is None:
-            return str(self.failure)
+            return str(self.failure or "not tried yet")
         error, robust = self.measures["body_error"], self.measures["robust"]
         return f"physical, {100 * error:.1f} cm from the motion, {robust:.0%} robust"
 
@@ -74,7 +74,10 @@ def _robustness(tracker: ActorCritic, robot: Robot, reference: Reference) -> flo
 
 
 def _at_the_start(robot: Robot, reference: Reference, noise: Tensor) -> Followers:
-    robots, everyone = Followers(robot, reference, len(noise), fine_share=1), torch.arange(len(noise))
+    robots, everyone = (
+        Followers(robot, reference, len(noise), fine_share=1),
+        torch.arange(len(noise)),
+    )
     robots.start(everyone, torch.zeros_like(everyone), noise)
     return robots
 

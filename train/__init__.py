@@ -3,9 +3,9 @@
 Names that need torch are imported on first use, so that a run can be described without it.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from mocap2e1.lazy import lazy_names
 from mocap2e1.train.config import StyleConfig, TrainConfig
 from mocap2e1.train.run import RunRecord, describe_run, is_run
 
@@ -26,10 +26,7 @@ __all__ = [
     "train",
 ]
 
-_MODULES = {"Driver": "driver", "Score": "evaluation", "evaluate": "evaluation", "train": "trainer"}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = lazy_names(
+    __name__,
+    {"Driver": "driver", "Score": "evaluation", "evaluate": "evaluation", "train": "trainer"},
+)

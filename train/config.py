@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from mocap2e1.learning.config import PpoConfig
 from mocap2e1.terrain.classes import TerrainClass
 
+_PPO = PpoConfig(discount=0.98, gae=0.85)
+
 
 @dataclass(frozen=True)
 class StyleConfig:
@@ -29,7 +31,7 @@ class TrainConfig:
     classes: tuple[TerrainClass, ...] = ("flat", "low", "mid", "high")  # one head each
     unrefined: bool = False  # also learn from motions that are not physical
     robots: int = 256  # simulated at once
-    hidden: tuple[int, ...] = (256, 128)
+    hidden: tuple[int, ...] = (128, 64)  # units for each side of the body
     reference_starts: float = 0.7  # share of episodes that start within a reference
-    ppo: PpoConfig = PpoConfig(discount=0.98, gae=0.85)
+    ppo: PpoConfig = _PPO
     style: StyleConfig = StyleConfig()

@@ -1,9 +1,10 @@
 """The adversarial motion prior: one trunk, and one head for each terrain class."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 
-from mocap2e1.learning.networks import Mlp
 from mocap2e1.learning.optimiser import Optimiser
 from mocap2e1.train.config import StyleConfig
 from mocap2e1.train.references import References
@@ -21,10 +22,13 @@ class Discriminator(nn.Module):
     def __init__(self, centre: Tensor, heads: int, config: StyleConfig) -> None:
         super().__init__()
         self.register_buffer("centre", centre)
-        self.network = Mlp(config.window * len(centre), config.hidden, heads)
+        self.trunk = nn.Sequential()
+        for inputs, outputs in pairwise((config.window * len(centre), *config.hidden)):
+            self.trunk.extend([nn.Linear(inputs, outputs), nn.ReLU()])
+        self.heads = nn.Linear(config.hidden[-1], heads)
 
     def forward(self, windows: Tensor, heads: Tensor) -> Tensor:
-        scores = self.network.forward((windows - self.centre).flatten(1))
+        scores = self.heads(self.trunk((windows - self.centre).flatten(1)))
         return scores.gather(1, heads[:, None])[:, 0]
 
     @torch.no_grad()

@@ -7,15 +7,19 @@ from mocap2e1.robot.names import FEET, HANDS, KNEES, TORSO, link_ids
 from mocap2e1.sim import rotations
 from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.terrain import SCAN_GRID, Terrain
+from mocap2e1.units import Floats
 
 _LINKS = torch.tensor(link_ids(*FEET, *KNEES, *HANDS, TORSO))
 _TOUCH = 10.0  # N
 
 
+def scan_grid(stride: int) -> Floats:
+    """Return every `stride`-th row and column of the height scan's points."""
+    return SCAN_GRID.reshape(21, 11, 2)[::stride, 5 % stride :: stride].reshape(-1, 2)
+
+
 def height_scan(terrain: Terrain, state: State, stride: int) -> Tensor:
-    """Return the height scan at every `stride`-th row and column."""
-    grid = SCAN_GRID.reshape(21, 11, 2)[::stride, ::stride].reshape(-1, 2)
-    return as_tensor(terrain.height_scan(state.qpos.double().numpy(), grid))
+    return as_tensor(terrain.height_scan(state.qpos.double().numpy(), scan_grid(stride)))
 
 
 def style_features(state: State, scan: Tensor, effort: Tensor) -> Tensor:

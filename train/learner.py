@@ -8,26 +8,20 @@ import torch
 from mocap2e1.learning.networks import ActorCritic
 from mocap2e1.learning.ppo import Ppo
 from mocap2e1.library import Entry
-from mocap2e1.robot import JOINT_NAMES, Robot
+from mocap2e1.robot import Robot
 from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.discriminator import StylePrior
 from mocap2e1.train.references import References
-from mocap2e1.train.task import Locomotion
-from mocap2e1.train.walkers import ACTOR_WIDTH
+from mocap2e1.train.task import Locomotion, privileged
+from mocap2e1.train.walkers import SENSED
 from mocap2e1.units import FPS
 
 _SURVIVAL = 0.3  # a step's reward for not having fallen
 _VALUE_SCALE = 0.04  # keeps returns near 1
 
 
-def new_policy(width: int, config: TrainConfig) -> ActorCritic:
-    return ActorCritic(
-        actor_width=ACTOR_WIDTH,
-        width=width,
-        actions=len(JOINT_NAMES),
-        hidden=config.hidden,
-        noise=0.5,
-    )
+def new_policy(config: TrainConfig) -> ActorCritic:
+    return ActorCritic(SENSED, privileged(config), hidden=config.hidden, noise=0.5)
 
 
 class Learner:
@@ -36,7 +30,7 @@ class Learner:
         self._config = config
         self.task = Locomotion(robot, references, config)
         self.prior = StylePrior(references, config.style)
-        self.ppo = Ppo(new_policy(self.task.observe().shape[1], config), config.ppo)
+        self.ppo = Ppo(new_policy(config), config.ppo)
 
     def update(self) -> dict[str, float]:
         """Collect one horizon and learn from it. Return figures for the log."""

@@ -22,7 +22,7 @@ class Policy:
     def load(cls, run: Path | str) -> "Policy":
         record = read_record(Path(run))
         weights = load_state(Path(run) / CHECKPOINT)["ppo"]["model"]
-        model = new_policy(len(weights["normaliser.mean"]), record.config)
+        model = new_policy(record.config)
         model.load_state_dict(weights)
         return cls(record.robot, model)
 

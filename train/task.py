@@ -4,18 +4,19 @@ import torch
 from torch import Tensor
 
 from mocap2e1.learning.ppo import Outcome
+from mocap2e1.mirror import PAIR, SCALAR, VECTOR, Reflection
 from mocap2e1.robot import Robot
-from mocap2e1.robot.kinematics import standing_pose
 from mocap2e1.robot.names import FEET, link_ids
+from mocap2e1.robot.standing import standing_pose
 from mocap2e1.sim import rotations
 from mocap2e1.sim.physics import Simulation, Variation
 from mocap2e1.sim.state import as_tensor
 from mocap2e1.sim.strain import Strain
 from mocap2e1.train import rewards
 from mocap2e1.train.config import TrainConfig
-from mocap2e1.train.features import height_scan, style_features
+from mocap2e1.train.features import height_scan, scan_grid, style_features
 from mocap2e1.train.references import References
-from mocap2e1.train.walkers import Walkers, steer
+from mocap2e1.train.walkers import COMMAND, Walkers, steer
 from mocap2e1.units import FPS
 
 _FLAT_EPISODE = 10 * FPS
@@ -24,6 +25,12 @@ _OPEN_GROUND = torch.tensor([-40.0, -40.0])  # from the first scene: out of ever
 _NEW_COMMAND_CHANCE = 0.25 / FPS
 _SMOOTHING = 0.15  # of the velocity that is judged, so that a gait's own sway costs little
 _FEET = link_ids(*FEET)
+
+
+def privileged(config: TrainConfig) -> Reflection:
+    """Return what a mirror does to the critic's own part of `Locomotion.observe`."""
+    scan = Reflection.of_grid(scan_grid(config.style.scan_stride))
+    return VECTOR + (PAIR * 2) @ VECTOR + COMMAND + PAIR + scan + SCALAR * len(config.classes)
 
 
 class Locomotion:

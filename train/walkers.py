@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from mocap2e1.mirror import JOINTS, SPIN, VECTOR, Reflection
 from mocap2e1.robot import JOINT_NAMES
 from mocap2e1.sim import rotations
 from mocap2e1.sim.physics import Simulation
@@ -13,8 +14,11 @@ HISTORY = 3  # frames of proprioception that the actor sees
 
 _JOINTS = len(JOINT_NAMES)
 _SENSOR_NOISE = torch.tensor([*[0.1] * 3, *[0.02] * 3, *[0.005] * _JOINTS, *[0.3] * _JOINTS])
-_FRAME_WIDTH = len(_SENSOR_NOISE) + _JOINTS
-ACTOR_WIDTH = 3 + HISTORY * _FRAME_WIDTH
+_FRAME = SPIN + VECTOR + JOINTS * 3
+
+COMMAND = Reflection.of_signs(1, -1, -1)
+SENSED = COMMAND + _FRAME * HISTORY
+"""What a mirror does to `Walkers.observe`."""
 
 
 class Walkers:
@@ -28,7 +32,7 @@ class Walkers:
         self.action = torch.zeros(sim.size, _JOINTS)
         self._late = (torch.arange(sim.size) % 2 == 1)[:, None]
         self._default = as_tensor(sim.robot.default_angles)
-        self._history = torch.zeros(sim.size, HISTORY, _FRAME_WIDTH)
+        self._history = torch.zeros(sim.size, HISTORY, len(_FRAME))
 
     def start(self, ids: Tensor, qpos: Tensor, qvel: Tensor) -> None:
         self.sim.place(ids, qpos, qvel)

@@ -1,5 +1,7 @@
 """What the depth camera sees."""
 
+from functools import lru_cache
+
 import mujoco
 import numpy as np
 
@@ -10,6 +12,8 @@ from mocap2e1.units import Floats
 
 DEPTH_SIZE = 24
 """Pixels along each side of the image."""
+
+_compiled = lru_cache(maxsize=2)(scene_model)
 
 
 def camera_rays(robot: Robot) -> Floats:
@@ -22,8 +26,9 @@ def camera_rays(robot: Robot) -> Floats:
 
 def depth_image(robot: Robot, terrain: Terrain, qpos: Floats) -> Floats:
     """Return (N, 24, 24) depths in metres, clipped to the camera's range. Limbs are seen too."""
-    model = scene_model(robot, terrain)
+    model = _compiled(robot, terrain)
     data, rays = mujoco.MjData(model), camera_rays(robot).reshape(-1, 3)
+    struck = np.empty(len(rays), np.int32)
     near, far = robot.camera.range
     depths = np.empty((len(qpos), len(rays)))
     for pose, depth in zip(qpos, depths, strict=True):
@@ -32,6 +37,6 @@ def depth_image(robot: Robot, terrain: Terrain, qpos: Floats) -> Floats:
         axes = data.xmat[1].reshape(3, 3)
         eye, ways = pose[:3] + axes @ robot.camera.position, (rays @ axes.T).ravel()
         mujoco.mj_multiRay(
-            model, data, eye, ways, None, True, -1, None, depth, None, len(rays), 1e9
+            model, data, eye, ways, None, True, -1, struck, depth, None, len(rays), 1e9
         )
     return np.where(depths < 0, far, depths).clip(near, far).reshape(-1, DEPTH_SIZE, DEPTH_SIZE)

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
+from mocap2e1.labels import labelled
 from mocap2e1.motion import Rollout
-from mocap2e1.robot.kinematics import link_states
 from mocap2e1.sim.physics import Simulation
 from mocap2e1.units import Floats
 
@@ -30,16 +30,12 @@ class Recorder:
             for field in zip(*self._frames[:length], strict=True)
         )
         torque[0], contact_force[0] = torque[1], contact_force[1]
-        links = link_states(self._sim.robot, qpos, qvel)
-        return Rollout(
+        return labelled(
+            self._sim.robot,
+            self._sim.terrain,
             qpos=qpos,
             qvel=qvel,
             ctrl=np.concatenate([ctrl[1:], ctrl[-1:]]),  # each was captured after it had acted
             torque=torque,
-            link_pos=links.pos,
-            link_quat=links.quat,
-            link_lin_vel=links.lin_vel,
-            link_ang_vel=links.ang_vel,
             contact_force=contact_force,
-            height_scan=self._sim.terrain.height_scan(qpos),
         )

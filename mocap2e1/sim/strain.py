@@ -20,13 +20,16 @@ class Strain:
 
     def cost(self, state: State) -> Tensor:
         """Return (N,) costs, on the scale of a reward of 1 a step."""
-        overspeed = (state.joint_vel.abs() / self._velocity - 0.75).clamp(0, 1)
+        speed = state.joint_vel / self._velocity
+        driven = (speed * state.torque.sign()).amax(-1)
+        overspeed = 0.15 * (speed.abs() - 0.8).clamp(0, 1)
+        overdrive = 2 * (driven - 0.85).clamp(0, 0.15) + 6 * (driven - 1.2).clamp(0, 1)
         use = state.torque.abs() / self._effort
         saturation = (use - 0.85).relu()
         past_stop = (state.joint_pos - state.joint_pos.clamp(self._lowest, self._highest)).abs()
         impact = (state.load / self._weight - 1.5).clamp(0, 3)
-        joints = 0.5 * overspeed + 0.005 * use.square() + 0.1 * saturation + 0.5 * past_stop
-        return joints.sum(-1) + 0.05 * impact.sum(-1)
+        joints = overspeed + 0.005 * use.square() + 0.1 * saturation + 0.5 * past_stop
+        return joints.sum(-1) + overdrive + 0.05 * impact.sum(-1)
 
 
 def trunk_touches(state: State) -> Tensor:

@@ -1,13 +1,22 @@
-"""Refining entries that are filed already, so that an interruption loses only the one at hand."""
+"""Refining entries that are filed already. Each is filed again as soon as it is done."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from mocap2e1.cli.pipeline.ladder import steps_towards
 from mocap2e1.cli.pipeline.options import Budget
 from mocap2e1.cli.pipeline.outcome import Observer, Outcome
-from mocap2e1.library import Entry, Library, Summary
+from mocap2e1.errors import UserError
+from mocap2e1.library import Entry, Library, Summary, write_atomically
 from mocap2e1.library.entry import Setting
+
+if TYPE_CHECKING:
+    from mocap2e1.refine import Refinement
+
+_BATCH_SECONDS = 300.0  # of motion that one tracker learns at once
 
 
 def refine_entries(
@@ -16,56 +25,107 @@ def refine_entries(
     budget: Budget | None = None,
     observer: Observer | None = None,
 ) -> list[Outcome]:
-    """Make entries physical, one after another, since each uses every core.
+    """Make entries physical, in batches that share a tracker. An interrupted call resumes.
 
     Skips those that are refined or rejected, and those that failed with this budget and seed.
     """
-    budget, observer = budget or Budget(), observer or Observer()
+    refiner = _Refiner(library, budget or Budget(), observer or Observer())
     outcomes = []
-    for outcome in _refine_each(library, names, budget, observer):
-        observer.outcome(outcome)
+    for outcome in refiner.run(names):
+        refiner.observer.outcome(outcome)
         outcomes.append(outcome)
     return outcomes
 
 
-def _refine_each(
-    library: Library, names: Sequence[str], budget: Budget, observer: Observer
-) -> Iterator[Outcome]:
-    for number, name in enumerate(names, 1):
-        task = f"refining {name}" + f" ({number} of {len(names)})" * (len(names) > 1)
-        try:
-            summary = library.summary(name)
-            if summary.refined or _has_failed_with(summary, budget):
-                yield Outcome.of_entry(summary, skipped=True)
+@dataclass(frozen=True)
+class _Refiner:
+    library: Library
+    budget: Budget
+    observer: Observer
+
+    def run(self, names: Sequence[str]) -> Iterator[Outcome]:
+        batch: list[Entry] = []
+        for name in names:
+            try:
+                if outcome := self._settled(self.library.summary(name)):
+                    yield outcome
+                    continue
+                entry = self.library.load(name)
+                steps = steps_towards(entry)
+            except UserError as error:  # one damaged entry must not stop the rest
+                yield replace(Outcome.of_error(self.library.path / name, error), name=name)
                 continue
-            if summary.verdict == "reject":
-                yield Outcome(summary.source.name, "unrefined", name, "rejected", skipped=True)
+            if steps:
+                yield from self._climb(steps, entry)
                 continue
-            observer.progress(task, 0.0, "")
-            entry = _refined(library.load(name), budget, partial(observer.progress, task))
-        except Exception as error:  # one bad entry must not stop the rest
-            yield replace(Outcome.of_error(library.path / name, error), name=name)
-            continue
-        yield Outcome.of_entry(library.summary(library.add(entry)), skipped=False)
+            is_full = sum(member.motion.duration for member in batch) > _BATCH_SECONDS
+            if is_full or (batch and batch[0].robot != entry.robot):
+                yield from map(self._file, self._refine(batch))
+                batch = []
+            batch.append(entry)
+        if batch:
+            yield from map(self._file, self._refine(batch))
 
+    def _settled(self, summary: Summary) -> Outcome | None:
+        was_tried = summary.failure and self._settings.items() <= summary.settings.items()
+        if summary.refined or was_tried:
+            return Outcome.of_entry(summary, skipped=True)
+        if summary.verdict == "reject":
+            return Outcome(summary.source.name, "unrefined", summary.name, "rejected", skipped=True)
+        return None
 
-def _has_failed_with(summary: Summary, budget: Budget) -> bool:
-    return summary.failure is not None and _settings(budget).items() <= summary.settings.items()
+    def _climb(self, steps: list[Entry], goal: Entry) -> Iterator[Outcome]:
+        """Refine each step from the tracker of the one before, and keep those that are physical."""
+        tracker, filed = None, self.library.names()
+        for step in steps:
+            if step.name in filed and (earlier := self.library.summary(step.name)).tracker:
+                tracker = self.library.tracker_path(earlier.tracker)
+                continue
+            (step,) = self._refine([step], tracker)
+            if step.failure:
+                cause = f"on the way there, at {step.height:.2f} m, {step.failure.cause}"
+                failure, settings = replace(step.failure, cause=cause), self._settings
+                yield self._file(replace(goal, failure=failure, settings=goal.settings | settings))
+                return
+            yield self._file(step)
+            tracker = self.library.tracker_path(step.tracker or "")
+        yield from map(self._file, self._refine([goal], tracker))
 
+    def _refine(self, batch: list[Entry], tracker: Path | None = None) -> Iterator[Entry]:
+        from mocap2e1.refine import Demonstration, RefineConfig, refine_together  # brings in torch
 
-def _settings(budget: Budget) -> dict[str, Setting]:
-    return {"minutes": budget.minutes, "seed": budget.seed}
+        checkpoints = {n: self.library.work_path(entry.name) for n, entry in enumerate(batch)}
+        config = RefineConfig(minutes=self.budget.minutes, seed=self.budget.seed)
+        tracker = next(filter(Path.exists, checkpoints.values()), tracker or config.tracker)
+        task = f"refining {batch[0].name if len(batch) == 1 else f'{len(batch)} motions'}"
 
+        def keep(weights: bytes) -> None:
+            for path in checkpoints.values():
+                write_atomically(path, weights)
 
-def _refined(entry: Entry, budget: Budget, on_progress: partial[None]) -> Entry:
-    from mocap2e1.refine import RefineConfig, refine  # brings in torch
+        for index, result in refine_together(
+            [Demonstration(entry.terrain, entry.retargeted) for entry in batch],
+            batch[0].robot,
+            replace(config, tracker=tracker),
+            on_progress=partial(self.observer.progress, task),
+            on_checkpoint=keep,
+        ):
+            yield self._with_result(batch[index], result)
+            checkpoints.pop(index).unlink(missing_ok=True)
 
-    config = RefineConfig(minutes=budget.minutes, seed=budget.seed)
-    result = refine(entry.retargeted, entry.terrain, entry.robot, config, on_progress=on_progress)
-    return replace(
-        entry,
-        refined=result.rollout,
-        failure=result.failure,
-        measures=entry.measures | result.measures,
-        settings=entry.settings | _settings(budget),
-    )
+    def _with_result(self, entry: Entry, result: "Refinement") -> Entry:
+        return replace(
+            entry,
+            refined=result.rollout,
+            failure=result.failure,
+            tracker=self.library.add_tracker(result.tracker) if result.rollout else None,
+            measures=entry.measures | result.measures,
+            settings=entry.settings | self._settings,
+        )
+
+    def _file(self, entry: Entry) -> Outcome:
+        return Outcome.of_entry(self.library.summary(self.library.add(entry)), skipped=False)
+
+    @property
+    def _settings(self) -> dict[str, Setting]:
+        return {"minutes": self.budget.minutes, "seed": self.budget.seed}

@@ -1,0 +1,63 @@
+"""The torques that a kinematic motion would take, so that a tracker starts near them."""
+
+import mujoco
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.optimize import nnls
+
+from mocap2e1.robot import Robot
+from mocap2e1.robot.kinematics import velocities
+from mocap2e1.robot.names import TRUNK, link_ids
+from mocap2e1.scene import scene_model
+from mocap2e1.terrain import Terrain
+from mocap2e1.units import DT, Floats
+
+_TOUCH = 0.015  # m; a shape this near to the terrain may lean on it
+_CONE = np.array([[1, 0.7, 0], [1, -0.7, 0], [1, 0, 0.7], [1, 0, -0.7]])  # in a contact's axes
+_BASE_SCALE = np.array([100, 100, 100, 25, 25, 25])  # N, then Nm, that count as a motor's all
+_LEAST_FORCE = 1 / 2000  # 1/N; spreads a load over the contacts that could bear it
+_SMOOTHING = 1.2  # frames
+
+
+def needed_torques(robot: Robot, terrain: Terrain, qpos: Floats) -> Floats:
+    """Return (T, 23) torques within the motors' limits, by inverse dynamics.
+
+    The contact forces are those that best carry the base with little torque. What they cannot
+    explain, such as a flight that is too long, is left to the tracker.
+    """
+    model = scene_model(robot, terrain)
+    model.geom_margin[model.geom_bodyid == 0] = _TOUCH
+    data, demand = mujoco.MjData(model), np.empty(model.nv)
+    qvel = velocities(qpos)
+    qacc = gaussian_filter1d(np.gradient(qvel, DT, axis=0), _SMOOTHING, axis=0, mode="nearest")
+    weights = 1 / np.r_[_BASE_SCALE, 3 * robot.effort]
+    torques = np.empty((len(qpos), model.nu))
+    for t in range(len(qpos)):
+        data.qpos, data.qvel, data.qacc = qpos[t], qvel[t], qacc[t]
+        for stage in (
+            mujoco.mj_kinematics,
+            mujoco.mj_comPos,
+            mujoco.mj_comVel,
+            mujoco.mj_collision,
+        ):
+            stage(model, data)
+        mujoco.mj_rne(model, data, 1, demand)
+        demand += model.dof_armature * qacc[t]
+        if len(pushes := _unit_pushes(model, data)):
+            system = np.vstack([(pushes * weights).T, _LEAST_FORCE * np.eye(len(pushes))])
+            demand -= nnls(system, np.r_[demand * weights, np.zeros(len(pushes))])[0] @ pushes
+        torques[t] = demand[6:].clip(-robot.effort, robot.effort)
+    return gaussian_filter1d(torques, _SMOOTHING, axis=0, mode="nearest")
+
+
+def _unit_pushes(model: mujoco.MjModel, data: mujoco.MjData) -> Floats:
+    """Return the (K, 29) generalised forces of a newton along each friction cone's edges."""
+    pushes, jacobian, contacts = [np.empty((0, model.nv))], np.empty((3, model.nv)), data.contact
+    trunk = [link + 1 for link in link_ids(*TRUNK)]
+    for bodies, point, axes in zip(
+        model.geom_bodyid[contacts.geom].tolist(), contacts.pos, contacts.frame, strict=True
+    ):
+        if min(bodies) == 0 and max(bodies) not in trunk:
+            mujoco.mj_jac(model, data, jacobian, None, point, max(bodies))
+            pushes.append((1 if bodies[0] == 0 else -1) * _CONE @ axes.reshape(3, 3) @ jacobian)
+    return np.vstack(pushes)
