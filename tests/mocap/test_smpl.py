@@ -1,7 +1,6 @@
 import pickle
 from collections import defaultdict
 
-import joblib
 import numpy as np
 import pytest
 import smplx
@@ -160,6 +159,7 @@ def test_gvhmrs_world_is_read_and_not_its_camera(tmp_path, plain):
 
 
 def test_whams_people_are_told_apart(tmp_path, plain):
+    joblib = pytest.importorskip("joblib")
     people = defaultdict(dict)
     for number in np.arange(2):
         people[number]["pose"], people[number]["trans"] = camera(0.5)
