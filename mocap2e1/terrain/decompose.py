@@ -57,12 +57,12 @@ def _connected_parts(triangles: Floats) -> Iterator[tuple[Floats, Ints]]:
 
     if not len(triangles):
         return
-    corners, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    corners, corner_of = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
     gaps, nearest = KDTree(corners).query(corners, k=8, distance_upper_bound=_EPSILON)
     close = np.isfinite(gaps)
     welded = _components(np.nonzero(close)[0], nearest[close])
     vertices = corners[np.unique(welded, return_index=True)[1]]
-    faces = welded[faces.reshape(-1, 3)]
+    faces = welded[corner_of.reshape(-1, 3)]
     part_of = _components(faces[:, :2].ravel(), faces[:, 1:].ravel())[faces[:, 0]]
     for part in np.unique(part_of):
         used, local = np.unique(faces[part_of == part], return_inverse=True)

@@ -19,7 +19,7 @@ def describe_terrain(terrain: Terrain, given: bool) -> str:
 def describe_drift(captured: HumanMotion, corrected: HumanMotion) -> str:
     shifts = corrected.joint("pelvis") - captured.joint("pelvis")
     height, travel = np.ptp(shifts[:, 2]), length(planar(shifts[-1] - shifts[0]))
-    changes = {"height removed": height, "travel restored": travel}
+    changes = {"height removed": float(height), "travel restored": float(travel)}
     words = [f"{size:.2f} m of {what}" for what, size in changes.items() if size > _NOTICEABLE]
     return ", ".join(words) or "none"
 

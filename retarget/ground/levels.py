@@ -135,8 +135,8 @@ def _is_new_level(hold: Rest, recent: list[Rest], heights: dict[Rest, float]) ->
 
 
 def _visit(holds: list[Rest], heights: dict[Rest, float]) -> Visit:
-    ends = holds[:_FEW], holds[-_FEW:]
-    return Visit(holds, *(float(median(heights[hold] for hold in end)) for end in ends))
+    measured = [float(heights[hold]) for hold in holds]
+    return Visit(holds, arrival=median(measured[:_FEW]), departure=median(measured[-_FEW:]))
 
 
 def _set_levels(visits: list[Visit]) -> None:

@@ -9,7 +9,7 @@ from mocap2e1.human import HumanMotion
 from mocap2e1.retarget.ground.signals import length, runs, velocity
 from mocap2e1.units import DT, FPS, Floats
 
-TOE_HEIGHT, HAND_HEIGHT, SEAT_HEIGHT = 0.03, 0.03, 0.12
+TOE_HEIGHT, HAND_HEIGHT, SEAT_HEIGHT = 0.03, 0.03, 0.1
 """How far these joints typically lie above the surface that they rest on, in metres."""
 
 TOES, HANDS = ("l_toe", "r_toe"), ("l_hand", "r_hand")

@@ -31,9 +31,12 @@ def find_traversals(take: Survey) -> list[slice]:
         if visit.level != before.level:
             step = sorted([before.holds[-1].frames.stop, visit.frames.start])
             busy[widened(slice(*step), 5)] = True
-    for tumble in runs(~_is_on_feet(take)):  # a vault or a roll lasts until the person stands
-        if busy[widened(tumble, 1)].any():
-            busy[tumble.start : min(tumble.stop, tumble.start + _LONGEST_RECOVERY)] = True
+    heights = take.human.positions[..., 2]
+    tumbling = take.human.joint("pelvis")[:, 2] - heights.min(axis=1) < 0.35
+    for doing, delay in ((~_is_on_feet(take), 1), (tumbling, FPS // 2)):
+        for span in runs(doing):  # a vault includes its landing, and a landing its roll
+            if busy[widened(span, delay)].any():
+                busy[span.start : min(span.stop, span.start + _LONGEST_RECOVERY)] = True
     leaning = flags_of([support.rest.frames for support in take.supports], frames)
     return [span for span in runs(busy | leaning, 1, _SHORTEST_PAUSE) if busy[span].any()]
 

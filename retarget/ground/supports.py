@@ -1,6 +1,6 @@
 """The hands, knees and seat that bore weight above the floor, and the surface under each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from mocap2e1.retarget.ground.rests import (
     around,
     find_rests,
 )
-from mocap2e1.retarget.ground.signals import flags_of, length, planar, runs
+from mocap2e1.retarget.ground.signals import flags_of, length, overlap, planar, runs, widened
 from mocap2e1.units import FPS, Bools, Floats
 
 _ABOVE_SURFACE = {"hand": (-0.14, 0.12), "knee": (0.0, 0.18), "pelvis": (0.02, 0.22)}  # m
@@ -31,57 +31,70 @@ class Support:
     alone: bool = False  # a vaulting box or a chair, which no foot touched
 
 
-def find_supports(human: HumanMotion, feet: list[Support], limit: Floats) -> list[Support]:
+def find_supports(
+    human: HumanMotion, footholds: list[Rest], levels: dict[Rest, float], limit: Floats
+) -> list[Support]:
     """Return the rests of the hands, knees and seat above the floor.
 
-    Stillness alone proves nothing, so each needs a surface that a foot found, a vault, or a pose
-    that would topple without it.
+    Stillness alone proves nothing, so each needs a surface that a foot found, a body held
+    aloft, or a pose that would topple without it.
 
     Args:
         human: The motion, free of drift.
-        feet: The footholds, in order of time.
+        footholds: In order of time.
+        levels: The heights of those that are on level ground.
         limit: (T,) speed under which a joint is at rest.
     """
-    holds, levels = [foot.rest for foot in feet], {foot.rest: foot.level for foot in feet}
+    holds = [hold for hold in footholds if hold in levels]
     standing = {
-        toe: flags_of([hold.frames for hold in holds if hold.joint == toe], len(human))
+        toe: flags_of([hold.frames for hold in footholds if hold.joint == toe], len(human))
         for toe in TOES
     }
     airborne = ~(standing["l_toe"] | standing["r_toe"])
-    supports = []
+    lowest = np.where(airborne, human.positions[..., 2].min(axis=1), 0)
+    supports: list[Support] = []
     for rest in find_rests(human, (*HANDS, "l_knee", "r_knee", "pelvis"), limit):
         nearby = [Support(hold, levels[hold]) for hold in around(holds, rest.frames, 8.0)]
-        if top := _top_beneath(rest, nearby):
+        lately = widened(rest.frames, FPS)
+        leaned_on = [s for s in supports[-8:] if s.alone and overlap(s.rest.frames, lately)]
+        if top := _top_beneath(rest, nearby + leaned_on):
             if _bears_weight(human, rest, standing):
-                supports.append(Support(rest, top))
+                supports.append(replace(top, rest=rest))
             continue
-        vaulted = rest.joint.endswith("hand") and _is_vault(human, rest, airborne)
-        if vaulted or (rest.joint == "pelvis" and _is_seated(human, rest)):
-            level = rest.height - (HAND_HEIGHT if vaulted else SEAT_HEIGHT)
-            ground = min((foot.level for foot in nearby), default=0)
-            known = any(
-                foot.level and abs(foot.level - level) < 0.2 and foot.rest.distance(rest) < 0.8
-                for foot in nearby
-            )
-            if level > ground + SMALLEST_OBSTACLE and not known:
-                supports.append(Support(rest, level, alone=True))
+        ground = min((foot.level for foot in nearby), default=0) + SMALLEST_OBSTACLE
+        if rest.joint in HANDS:
+            level = rest.height - HAND_HEIGHT
+            proven = _is_vault(human, rest, airborne) or _is_press(human, rest, lowest > ground)
+        else:
+            level = rest.height - SEAT_HEIGHT
+            proven = rest.joint == "pelvis" and _is_seated(human, rest)
+        if proven and level > ground and not _is_beside_top(rest, level, nearby):
+            supports.append(Support(rest, level, alone=True))
     return supports
 
 
-def _top_beneath(rest: Rest, feet: list[Support]) -> float:
-    """Return the height of a stood-on top that reaches under a resting joint, or else 0."""
+def _top_beneath(rest: Rest, known: list[Support]) -> Support | None:
+    """Return a known support whose top reaches under a resting joint."""
     low, high = _ABOVE_SURFACE[rest.joint.split("_")[-1]]
-    tops = [foot for foot in feet if foot.level and low < rest.height - foot.level < high]
+    tops = [other for other in known if other.level and low < rest.height - other.level < high]
     if not tops:
-        return 0.0
-    top = min(tops, key=lambda foot: foot.rest.distance(rest))
+        return None
+    top = min(tops, key=lambda other: other.rest.distance(rest))
     # A hand on a rail is level with some stair farther up, but it is nearer to those below.
     lower = [
-        foot.rest.distance(rest) + (0.15 if foot.level else 0.45)
-        for foot in feet
-        if foot.level < top.level - SMALLEST_OBSTACLE
+        other.rest.distance(rest) + (0.15 if other.level else 0.45)
+        for other in known
+        if other.level < top.level - SMALLEST_OBSTACLE and not top.alone
     ]
-    return top.level if top.rest.distance(rest) < min([1.0, *lower]) else 0.0
+    return top if top.rest.distance(rest) < min([1.0, *lower]) else None
+
+
+def _is_beside_top(rest: Rest, level: float, feet: list[Support]) -> bool:
+    """Tell whether a surface is a stood-on one, read a little wrong."""
+    return any(
+        foot.level and abs(foot.level - level) < 0.2 and foot.rest.distance(rest) < 0.8
+        for foot in feet
+    )
 
 
 def _bears_weight(human: HumanMotion, rest: Rest, standing: dict[str, Bools]) -> bool:
@@ -105,6 +118,13 @@ def _is_vault(human: HumanMotion, hand: Rest, airborne: Bools) -> bool:
     toes = [human.joint(toe)[start : stop + FPS // 2, 2].max() for toe in TOES]
     arm = human.joint(hand.neighbour("shoulder"))[hand.frames, 2].max() - hand.height
     return bool(min(toes) > hand.height - 0.1 and arm > 0.3)
+
+
+def _is_press(human: HumanMotion, hand: Rest, aloft: Bools) -> bool:
+    """Tell whether the body stayed aloft over a planted hand for longer than a jump lasts."""
+    arm = human.joint(hand.neighbour("shoulder"))[hand.frames, 2] - hand.height
+    planted = hand.travel > max(0.15, 10 * hand.wander)
+    return bool(planted and (aloft[hand.frames] & (arm > 0.25)).sum() > 0.8 * FPS)
 
 
 def _is_seated(human: HumanMotion, seat: Rest) -> bool:

@@ -76,11 +76,11 @@ def _survey(human: HumanMotion, terrain: Terrain | None, keep_drift: bool) -> Su
     visits = find_visits(holds, ramps, keep_drift)
     levels = {hold: visit.level for visit in visits for hold in visit.holds}
     slopes = [_slope(ramp, holds, levels) for ramp in ramps]
-    levels |= {hold: slope.level(hold) for slope in slopes for hold in slope.holds}
+    heights = levels | {hold: slope.level(hold) for slope in slopes for hold in slope.holds}
     slopes = [slope for slope in slopes if slope.high > slope.low]
 
     points = np.array([hold.position for hold in holds]).reshape(-1, 3)
-    surfaces, misfits = np.array([levels[hold] for hold in holds]), []
+    surfaces, misfits = np.array([heights[hold] for hold in holds]), []
     if terrain is not None and not terrain.solids:
         return Survey(_grounded(human, holds, points[:, 2] - toe_height(visits), keep_drift), holds)
     if terrain is not None:
@@ -90,10 +90,9 @@ def _survey(human: HumanMotion, terrain: Terrain | None, keep_drift: bool) -> Su
         ]
     human = _grounded(human, holds, points[:, 2] - surfaces - toe_height(visits), keep_drift)
 
-    feet = [Support(hold, visit.level) for visit in visits for hold in visit.holds]
     supports = [
         support
-        for support in find_supports(human, feet, limit)
+        for support in find_supports(human, holds, levels, limit)
         if not any(slope.carries(support.rest) for slope in slopes)
     ]
     slips = [
@@ -112,7 +111,7 @@ def _slope(ramp: Ramp, holds: list[Rest], levels: dict[Rest, float]) -> Slope:
     """Move a ramp from the toes' measured heights to the surface's true ones."""
     ends = holds[ramp.first - 1], holds[ramp.stop]
     error = np.mean([hold.height - levels[hold] for hold in ends])
-    surface = replace(ramp, origin=ramp.origin - (0, 0, error))
+    surface = replace(ramp, origin=ramp.origin - np.array([0, 0, error]))
     low, high = sorted(levels[hold] for hold in ends)
     return Slope(holds[ramp.first : ramp.stop], surface, low, high)
 

@@ -33,11 +33,14 @@ class Top:
     essential: bool = True  # or only a hand or knee, which may widen a box but makes none
 
     def __add__(self, other: "Top") -> "Top":
-        names = ("loaded", "wanted", "ways", "steps_up")
-        joined = {
-            name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names
-        }
-        return Top(self.level, **joined, visit=other.visit or self.visit)
+        return Top(
+            self.level,
+            np.concatenate([self.loaded, other.loaded]),
+            np.concatenate([self.wanted, other.wanted]),
+            np.concatenate([self.ways, other.ways]),
+            np.concatenate([self.steps_up, other.steps_up]),
+            other.visit or self.visit,
+        )
 
     @property
     def heading(self) -> complex:

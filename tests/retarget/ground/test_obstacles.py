@@ -98,9 +98,19 @@ def test_a_vault_gives_a_box_that_no_foot_touched(puppet, tops):
     assert stretch.contacts.site("l_hand").any()
 
 
+def test_a_body_held_up_on_its_arms_shows_a_top(puppet, tops):
+    person, hands = puppet().walk(2).stop(), ("l_hand", "r_hand")
+    person.move(0.4, l_hand=(0.45, 0, 0.23), r_hand=(0.45, 0, 0.23))
+    up = dict.fromkeys(("pelvis", "l_toe", "r_toe"), (0, 0, 0.3))
+    down = dict.fromkeys(up, (0, 0, -0.3))
+    person.move(0.4, hands, **up).wait(1).move(0.4, hands, **down).wait(0.5)
+    (stretch,) = find_stretches(person.motion())
+    assert tops(stretch) == pytest.approx([1.0], abs=0.01)
+
+
 @pytest.mark.parametrize(("back", "seats"), [(0.4, [0.45]), (0.1, [])], ids=["sit", "squat"])
 def test_sitting_gives_a_seat_and_squatting_does_not(puppet, tops, back, seats):
-    down = np.array([-back, 0, -0.31])
+    down = np.array([-back, 0, -0.33])
     person = puppet().move(1, pelvis=down).wait(1.5).move(1, pelvis=-down).wait(0.5)
     (stretch,) = find_stretches(person.motion())
     assert tops(stretch) == pytest.approx(seats, abs=0.01)

@@ -47,6 +47,12 @@ def test_a_climb_has_hand_knee_and_seat_contacts(read):
     assert descent.site("seat").any() and not climb.site("seat").any()
 
 
+def test_a_climb_that_ends_on_hands_and_knees_still_shows_the_top(read, tops):
+    (stretch,) = find_stretches(read("parkour/holosoma/climb_1.npy").motion[:310])
+    assert np.ptp([0, *tops(stretch)]) == pytest.approx(0.77, abs=0.05)
+    assert stretch.contacts.site("r_knee").any()
+
+
 def test_each_labelled_obstacle_is_found_at_its_height(shared, read):
     with (shared / "mocap/EVENTS.tsv").open() as table:
         events = [row for row in csv.DictReader(table, delimiter="\t") if row["obstacle_height_m"]]
@@ -89,6 +95,11 @@ def test_a_drifting_suit_ends_on_the_floor(read, name):
     toe = stretch.human.joint("l_toe")[-1]
     assert toe[2] == pytest.approx(0.03, abs=0.03)
     assert stretch.terrain.height(toe[:2]) == 0
+
+
+def test_a_roll_stays_with_the_jump_that_it_ends(read):
+    stretches = find_stretches(read("parkour/sfu/0017_JumpAndRoll001.bvh").motion)
+    assert any(stretch.start < 4.3 and stretch.end > 9.4 for stretch in stretches)
 
 
 def test_the_broken_take_is_refused(read):
