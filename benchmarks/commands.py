@@ -37,7 +37,7 @@ COMMANDS = (
 )
 
 
-def main(entries: int = 1000, repeats: int = 3) -> None:
+def main(entries: int = 300, repeats: int = 3) -> None:
     """Print each command's best times. `walk.bvh` lasts 10 s, and `folder` holds 20 like it."""
     with TemporaryDirectory() as scratch:
         os.chdir(scratch)

@@ -46,7 +46,7 @@ def run(*, output: Output = Path("demo"), minutes: float = 2.0, train_minutes: f
 def _convert_walk(output: Path, options: ConvertOptions, observer: Observer) -> Entry:
     from mocap2e1.mocap.synthetic import write_walk_bvh
 
-    say("The first run compiles its numerical code, which takes about a minute.")
+    say("A first run takes a little longer, since it compiles its numerical code.")
     write_walk_bvh(output / "walk.bvh")
     outcome, *_ = convert(output / "walk.bvh", output / "library", options, observer)
     if not (outcome.ok and outcome.name):
@@ -80,4 +80,4 @@ def _train(output: Path, minutes: float, observer: Observer) -> dict[Path, str]:
         resume=is_run(output / "run"),
         on_progress=lambda share, record: observer.progress("training a policy", share, ""),
     )
-    return {output / "run": f"the first {record.steps / 1e6:.1f} M steps of a policy's training"}
+    return {output / "run": f"the first {record.steps:,} steps of a policy's training"}

@@ -1,4 +1,5 @@
 import os
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -69,3 +70,14 @@ def test_what_a_cluster_refines_is_filed_with_its_tracker(
     assert [(o.status, o.skipped) for (o,) in runs] == [("refined", False), ("refined", True)]
     (summary,) = Library.open(tmp_path).summaries()
     assert Library.open(tmp_path).tracker_path(summary.tracker).read_bytes() == b"weights"
+
+
+def test_workers_run_at_the_same_time(tmp_path):
+    def meet(job):
+        (tmp_path / job.name).touch()
+        deadline = time.monotonic() + 60
+        while len(list(tmp_path.iterdir())) < 2 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return list(tmp_path.iterdir())
+
+    assert [len(seen) for _, seen in run_locally(meet, jobs("a", "b"), 2)] == [2, 2]
