@@ -82,7 +82,7 @@ def retarget(
         return Retargeted(motion, terrain, human, contacts, scale, natural_height, measures, faults)
 
     best = attempt(QUICK)
-    if best.faults:
+    if any(fault.measure != "contact_kept" for fault in best.faults):  # care adds no reach
         best = min(best, attempt(CAREFUL), key=lambda fit: sum(fault.miss for fault in fit.faults))
     if refits and (grave := [fault for fault in best.faults if fault.miss > _GRAVE_MISS]):
         raise RefitError(

@@ -17,8 +17,9 @@ from report import figure, print_table, title
 from takes import climb
 
 from mocap2e1.library import Library
+from mocap2e1.mocap import read_clip
 from mocap2e1.retarget import retarget
-from mocap2e1.retarget.ground import Stretch
+from mocap2e1.retarget.ground import Stretch, find_stretches
 from mocap2e1.robot import e1
 from mocap2e1.units import FPS
 
@@ -37,7 +38,7 @@ def main(
     clips: Path,
     /,
     omniretarget: Path | None = None,
-    climbs: tuple[str, ...] = ("0", "1", "2", "4"),
+    climbs: tuple[str, ...] = ("1", "2"),
     seconds: float = 8.0,
     long: bool = False,
 ) -> None:
@@ -62,29 +63,26 @@ def main(
             results.setdefault("OmniRetarget, G1", []).append(
                 run_omniretarget(omniretarget, name, stretch)
             )
-    rates = {
-        system: sum(run.frames for run in runs) / sum(run.seconds for run in runs)
-        for system, runs in results.items()
-    }
-    ours, *peers = rates
+    rates = {system: _rate(runs) for system, runs in results.items()}
+    ours = rates["mocap2e1, E1"]
     print_table(
         ["system", "frames/s", "ours, against it", *map(title, _MEASURES)],
         (
-            [system, f"{rate:.1f}", f"{rates[ours] / rate:.1f}x", *_scores(results[system])]
+            [system, f"{rate:.1f}", f"{ours / rate:.1f}x", *_scores(results[system])]
             for system, rate in rates.items()
         ),
     )
+    take = clips / "lafan1/obstacles1_subject2.bvh"
     print_table(
-        [
-            "`convert --no-refine`",
-            "frames",
-            "time",
-            "frames/s",
-            "memory",
-            *(f"against {p}" for p in peers),
-        ],
-        _commands(clips, [rates[peer] for peer in peers], long),
+        ["`convert --no-refine`", "frames", "time", "frames/s", "memory"],
+        _commands(clips, take, long),
     )
+    sample = [run_mink(e1(), stretch) for stretch in find_stretches(read_clip(take).motion)[::5]]
+    print(f"mink as in GMR, on every fifth stretch of the 3 minutes: {_rate(sample):.0f} frames/s")
+
+
+def _rate(runs: list[Result]) -> float:
+    return sum(run.frames for run in runs) / sum(run.seconds for run in runs)
 
 
 def _run_ours(stretch: Stretch) -> Result:
@@ -100,8 +98,7 @@ def _scores(runs: list[Result]) -> list[str]:
     return [figure(pooled, key) for key in _MEASURES]
 
 
-def _commands(clips: Path, peer_rates: list[float], long: bool) -> Iterator[list[str]]:
-    take = clips / "lafan1/obstacles1_subject2.bvh"
+def _commands(clips: Path, take: Path, long: bool) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         jobs = [
             ("4 s walk, first run after installing", clips / "cmu/16_15.amc"),
@@ -118,14 +115,13 @@ def _commands(clips: Path, peer_rates: list[float], long: bool) -> Iterator[list
             spent, megabytes = _convert(clip, library, cache=Path(folder, "compiled"))
             spans = [(s.source.start, s.source.end) for s in Library(library).summaries()]
             frames = round(FPS * (max(spans)[1] - min(spans)[0]))  # overlaps count once
-            cells = [
+            yield [
                 name,
                 str(frames),
                 f"{spent:.1f} s",
                 f"{frames / spent:.0f}",
                 f"{megabytes:.0f} MB",
             ]
-            yield cells + [f"{frames / spent / rate:.1f}x" for rate in peer_rates]
 
 
 def _convert(clip: Path, library: Path, cache: Path) -> tuple[float, float]:
