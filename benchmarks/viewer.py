@@ -2,9 +2,10 @@
 
     python benchmarks/viewer.py [--repeats N]
 
-It needs `chromium` on the PATH. Headless, that draws on the CPU, which is the worst case.
+It needs Linux and `chromium`. Headless, that draws on the CPU, which is the worst case.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -13,12 +14,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import tyro
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 from mocap2e1.cli import main as mocap2e1
 from mocap2e1.contacts import Contacts
@@ -28,9 +28,11 @@ from mocap2e1.library import Entry, Library
 from mocap2e1.mocap.synthetic import write_walk_bvh
 from mocap2e1.motion import Motion
 from mocap2e1.robot.kinematics import velocities
-from mocap2e1.units import FPS
+from mocap2e1.units import FPS, Floats
 
 SEEKS = 7
+STEPS = ("to the address", "then to the picture", "one seek")
+CLOCKS = ("wall", "server CPU", "browser CPU")
 
 # One box, and a text field whose number moves the box and comes back as the clock.
 BARE_VISER = """
@@ -52,10 +54,10 @@ threading.Event().wait()
 
 DRAWN = "async () => { for (const _ of [1, 2]) await new Promise(requestAnimationFrame); }"
 
-# Milliseconds from a press on the timeline to the end of the browser frame that shows its pose.
+# Presses on the timeline, and waits out the browser frame that shows the pose.
 SEEK = """async (share) => {
     const frame = () => document.querySelector(".time").dataset.frame;
-    const [before, start] = [frame(), performance.now()];
+    const before = frame();
     const track = document.querySelector("[data-first]");
     if (track) {
         const { left, width } = track.getBoundingClientRect();
@@ -70,7 +72,6 @@ SEEK = """async (share) => {
     }
     while (frame() === before) await new Promise(requestAnimationFrame);
     await new Promise(requestAnimationFrame);
-    return performance.now() - start;
 }"""
 
 
@@ -114,51 +115,60 @@ def make_cases(folder: Path) -> dict[str, list[str]]:
 
 
 @contextmanager
-def serving(arguments: list[str]) -> Iterator[str]:
+def serving(arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
     command = [sys.executable, *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
-            assert server.stdout
-            yield server.stdout.readline().decode().strip()
+            yield server
         finally:
             server.kill()
 
 
-def measure(page: Page, arguments: list[str]) -> tuple[float, float, float]:
-    """Return the seconds to the address, from there to the first picture, and for one seek."""
-    started = time.perf_counter()
-    with serving(arguments) as url:
-        listening = time.perf_counter()
-        page.goto(url)
-        page.wait_for_function("document.querySelector('.time')", timeout=120_000)
-        page.evaluate(DRAWN)
-        shown = time.perf_counter()
-        page.keyboard.press("ArrowRight")
-        page.wait_for_function("!document.body.textContent.includes('Checking')", timeout=120_000)
-        seeks = []
-        for share in np.random.default_rng(0).permutation(np.linspace(0.05, 0.95, SEEKS)):
-            page.wait_for_timeout(400)
-            seeks.append(page.evaluate(SEEK, round(float(share), 3)) / 1000)
-    return listening - started, shown - listening, median(seeks)
+def measure(browser: Browser, arguments: list[str]) -> Floats:
+    """Return the (3, 3) seconds of `STEPS` on `CLOCKS`."""
+    processes = browser.new_browser_cdp_session()
+
+    def clocks() -> Floats:
+        fields = Path(f"/proc/{server.pid}/stat").read_text().split()
+        found = processes.send("SystemInfo.getProcessInfo")["processInfo"]
+        own = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+        return np.array([time.perf_counter(), own, sum(process["cpuTime"] for process in found)])
+
+    with browser.new_page(viewport={"width": 1000, "height": 600}) as page:
+        page.set_default_timeout(120_000)
+        with serving(arguments) as server:
+            assert server.stdout
+            started = clocks()
+            url = server.stdout.readline().decode().strip()
+            listening = clocks()
+            page.goto(url)
+            page.wait_for_function("document.querySelector('.time')")
+            page.evaluate(DRAWN)
+            shown = clocks()
+            page.keyboard.press("ArrowRight")
+            page.wait_for_function("!document.body.textContent.includes('Checking')")
+            seeks = []
+            for share in np.random.default_rng(0).permutation(np.linspace(0.05, 0.95, SEEKS)):
+                page.wait_for_timeout(500)
+                before = clocks()
+                page.evaluate(SEEK, round(float(share), 3))
+                seeks.append(clocks() - before)
+    return np.array([listening - started, shown - listening, np.median(seeks, axis=0)])
 
 
 def main(repeats: int = 3) -> None:
     """Print each case's best of so many runs, and its ratio to bare viser's."""
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        cases = make_cases(Path(folder))
-        runs: dict[str, list[tuple[float, float, float]]] = {case: [] for case in cases}
+        cases, chromium = make_cases(Path(folder)), shutil.which("chromium")
         options = ["--enable-unsafe-swiftshader"]
-        with playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=options
-        ) as b:
-            for case in [*cases] * repeats:
-                with b.new_page(viewport={"width": 1000, "height": 600}) as page:
-                    runs[case].append(measure(page, cases[case]))
-    best = {case: np.min(times, axis=0) for case, times in runs.items()}
-    print(f"{'':16}{'to the address':>18}{'to the picture':>18}{'a seek':>18}")
-    for case, times in best.items():
-        cells = zip(times, times / best["bare viser"], strict=True)
-        print(f"{case:16}" + "".join(f"{seconds:9.3f} s {ratio:5.1f}x" for seconds, ratio in cells))
+        with playwright.chromium.launch(executable_path=chromium, args=options) as browser:
+            runs = [[measure(browser, case) for case in cases.values()] for _ in range(repeats)]
+    best = np.min(runs, axis=0)
+    for step, title in enumerate(STEPS):
+        print(f"\n{title:20}" + "".join(f"{clock:>17}" for clock in CLOCKS))
+        for case, times in zip(cases, best[:, step], strict=True):
+            cells = zip(times, times / np.maximum(best[0, step], 0.01), strict=True)
+            print(f"{case:20}" + "".join(f"{spent:8.2f} s {ratio:5.1f}x" for spent, ratio in cells))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ FOV = float(np.radians(32))
 """Vertical field of view."""
 
 _MARGIN = 1.44  # the picture's height, in heights of the figure
-_SIDES = np.radians([-68, 68, -90, 90, -115, 115, -40, 40])  # from the way of travel; best first
-_ROW_SIDES = np.radians([-108, 72, -90, 90])  # those from which a nearer lane lies to the right
+_SIDES = np.radians([-68, 68, -78, 78, -108, 108, -40, 40])  # from the way of travel; best first
+_ROW_SIDES = np.radians([-108, 72, -100, 80])  # those from which a nearer lane lies to the right
 _ELEVATION = np.radians(15)
 _APART = 0.95  # figures side by side, in their heights
 _LANE_GAP = 0.3  # m between copies of a terrain
@@ -45,15 +45,15 @@ def side_by_side(
     """
     if count == 1:
         return np.zeros((1, 3)), eye_offset(path, terrain, height)
-    heading = _heading(path)
-    ahead = np.array([np.cos(heading), np.sin(heading), 0])
-    across = np.cross((0, 0, 1), ahead)
-    width = np.ptp(terrain.mesh()[0] @ across) + _LANE_GAP if terrain.solids else 0.0
-    apart = _APART * height
-    eye = _clearest(path, terrain, heading + _ROW_SIDES, height)
+    heading, apart = _heading(path), _APART * height
+    eye = _clearest(path, terrain, heading + (_ROW_SIDES if terrain.solids else _SIDES), height)
     right = np.cross((0, 0, 1), eye) / np.linalg.norm(eye[:2])
-    nearer = width * across * np.sign(across @ eye)
-    step = nearer + ahead * max(apart - nearer @ right, 0) / (ahead @ right)
+    step = apart * right
+    if terrain.solids:
+        ahead = np.array([np.cos(heading), np.sin(heading), 0])
+        across = np.cross((0, 0, 1), ahead)
+        nearer = (np.ptp(terrain.mesh()[0] @ across) + _LANE_GAP) * across * np.sign(across @ eye)
+        step = nearer + ahead * max(apart - nearer @ right, 0) / (ahead @ right)
     drop = step @ np.cross(right, (0, 0, 1)) * np.sin(_ELEVATION)  # in the picture, lane to lane
     framed = max(height + (count - 1) * drop, 0.46 * ((count - 1) * step @ right + apart))
     return np.outer(np.arange(count) - (count - 1) / 2, step), eye * framed / height

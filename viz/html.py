@@ -15,7 +15,7 @@ _UNITS = (
     (("saturation", "off_balance"), 100, "{:.1f}%"),
     (("_force",), 1, "{:.0f} N"),
     (("skating", "support", "_kept", "_use", "_margin", "robust"), 100, "{:.0f}%"),
-    (("limb_error",), 180 / pi, "{:.1f}°"),
+    (("limb_error", "_tilt"), 180 / pi, "{:.1f}°"),
     (("duration",), 1, "{:.1f} s"),
     (("height",), 1, "{:.2f} m"),
     (("speed",), 1, "{:.2f} m/s"),

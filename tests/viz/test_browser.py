@@ -66,7 +66,7 @@ def count(pixels, kind):
     red, green, blue, alpha = np.moveaxis(pixels, -1, 0)
     kinds = {
         "robot": (red > 150) & (np.abs(red - blue) < 25),  # its white shell
-        "human": green > red + 60,
+        "human": (green > red + 60) & (green > blue + 15),
         "box": (red > blue + 25) & (green > blue + 15),
     }
     return (kinds[kind] & (alpha == 255)).sum()

@@ -217,7 +217,7 @@ def test_a_runs_policy_is_driven_by_the_sliders_and_then_reviewed(wave, tmp_path
         tab.do("command", "forward=9")
         while len(commands) < 5 or commands[-1][2] == 0:
             tab.do("command", "turn=-0.5")
-        assert commands[-1] == (1.5, 0, -0.5)
+        assert commands[-1] == (1.2, 0, -0.5)
         tab.do("review")
         assert f"/ {(len(commands) - 1) / 50:.2f} s" in tab.text("clock")
         (tmp_path / "run" / "checkpoint.pt").write_bytes(b"PK")

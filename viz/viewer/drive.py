@@ -12,7 +12,7 @@ from mocap2e1.motion import Motion
 from mocap2e1.units import DT, FPS
 from mocap2e1.viz.take import Take
 
-SLIDERS = {"forward": (-0.5, 1.5, "m/s"), "sideways": (-0.5, 0.5, "m/s"), "turn": (-1, 1, "rad/s")}
+SLIDERS = {"forward": (-0.7, 1.2, "m/s"), "sideways": (-0.3, 0.3, "m/s"), "turn": (-1, 1, "rad/s")}
 """The parts of a command, in order, each with its lowest and highest value and its unit."""
 
 _ACTOR = "policy"

@@ -61,7 +61,7 @@ def ticks(take: Take, shown: range) -> list[tuple[float, str]]:
     """Return the frames and labels of about ten round times."""
     step = next(s for s in (0.1, 0.2, 0.5, 1, 2) if len(shown) <= 11 * s * FPS)
     first, last = (take.start + frame / FPS for frame in (shown[0], shown[-1]))
-    times = step * np.arange(np.ceil(first / step), last / step)
+    times = step * np.arange(np.ceil(first / step), last / step - 0.4)  # room for the label
     return [((time - take.start) * FPS, f"{time:g} s") for time in times]
 
 
