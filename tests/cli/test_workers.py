@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -81,3 +82,10 @@ def test_workers_run_at_the_same_time(tmp_path):
         return list(tmp_path.iterdir())
 
     assert [len(seen) for _, seen in run_locally(meet, jobs("a", "b"), 2)] == [2, 2]
+
+
+def test_no_worker_hears_ctrl_c():
+    def blocked(job):
+        return signal.pthread_sigmask(signal.SIG_BLOCK, [])
+
+    assert all(signal.SIGINT in found for _, found in run_locally(blocked, jobs("a", "b"), 2))

@@ -62,7 +62,8 @@ class _Batch:
                 unfinished.append(job)
         if not unfinished:
             return
-        task = f"retargeting {unfinished[0].clip.name if len(unfinished) == 1 else 'clips'}"
+        verb = "converting" if self._refines else "retargeting"
+        task = f"{verb} {unfinished[0].clip.name if len(unfinished) == 1 else 'clips'}"
         self.observer.progress(task, 0.0, "")
         with closing(self._work_on(unfinished)) as finished:
             for count, (job, results) in enumerate(finished, 1):

@@ -108,6 +108,9 @@ def _executor() -> Any:
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
     """Delay Ctrl-C. A worker that starts meanwhile never hears it, and is ended by its parent."""
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # a worker would start it, and starting it lifts the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
