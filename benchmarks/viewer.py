@@ -1,6 +1,6 @@
 """How soon the viewer shows a motion, and how fast it scrubs, beside a bare viser scene.
 
-    python benchmarks/viewer.py [--repeats N]
+    python benchmarks/viewer.py [--repeats N] [--only entr]
 
 It needs Linux and `chromium`. Headless, that draws on the CPU, which is the worst case.
 """
@@ -52,7 +52,12 @@ print(f"http://127.0.0.1:{server.get_port()}", flush=True)
 threading.Event().wait()
 """
 
-DRAWN = "async () => { for (const _ of [1, 2]) await new Promise(requestAnimationFrame); }"
+# Reading a pixel waits for all drawing so far.
+DRAWN = """async () => {
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+    const gl = document.querySelector("canvas[data-engine]").getContext("webgl2");
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+}"""
 
 # Presses on the timeline, and waits out the browser frame that shows the pose.
 SEEK = """async (share) => {
@@ -156,10 +161,16 @@ def measure(browser: Browser, arguments: list[str]) -> Floats:
     return np.array([listening - started, shown - listening, np.median(seeks, axis=0)])
 
 
-def main(repeats: int = 3) -> None:
-    """Print each case's best of so many runs, and its ratio to bare viser's."""
+def main(repeats: int = 3, only: str = "") -> None:
+    """Print each case's best of so many runs, and its ratio to bare viser's.
+
+    Args:
+        repeats: How often to run each case.
+        only: Run just bare viser and the cases whose names hold this.
+    """
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         cases, chromium = make_cases(Path(folder)), shutil.which("chromium")
+        cases = {name: case for name, case in cases.items() if only in name or "bare" in name}
         options = ["--enable-unsafe-swiftshader"]
         with playwright.chromium.launch(executable_path=chromium, args=options) as browser:
             runs = [[measure(browser, case) for case in cases.values()] for _ in range(repeats)]

@@ -30,7 +30,7 @@ def main(
         with playwright.chromium.launch(executable_path=chromium, args=options) as browser:
             page = browser.new_page(viewport={"width": 1400, "height": 820})
             page.set_default_timeout(120_000)
-            page.goto(viewer.url)
+            page.goto(f"{viewer.url}/?fixedDpr=1")
             page.get_by_title("Pause").click()  # drawing on the CPU is slow
             page.get_by_title(entry.name, exact=True).click()
             page.get_by_role("heading", name=entry.name, exact=True).wait_for()

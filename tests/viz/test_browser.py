@@ -45,7 +45,9 @@ def page(browser):
 
 
 def scrub(page, share):
-    box = page.locator(".window .ruler").bounding_box()
+    box = page.wait_for_function(
+        "document.querySelector('.window')?.getBoundingClientRect().toJSON()"
+    ).json_value()
     page.mouse.move(box["x"] + 2, box["y"] + 5)
     page.mouse.down()
     page.mouse.move(box["x"] + share * box["width"], box["y"] + 5, steps=2)
@@ -74,7 +76,8 @@ def count(pixels, kind):
 
 def test_load_scrub_and_switch_entry(page, library, markup):
     with Viewer([library.path], port=0) as viewer:
-        page.goto(viewer.url)
+        page.goto(f"{viewer.url}/?fixedDpr=1")  # else viser shrinks a slow canvas
+        page.wait_for_function("document.querySelector('.time')?.dataset.frame > 20")  # it plays
         scrub(page, 0.1)
         early = canvas(page)
         assert count(early, "human") > 100
@@ -126,5 +129,6 @@ def test_curate_undo_and_reconnect(page, library):
     history = library.history()
     with Viewer([library.path], port=viewer.port):
         expect(page.locator(".chip.rejected")).to_have_count(0)
+        expect(page.locator("#offline")).to_be_hidden()
         scrub(page, 0.2)
     assert library.history() == history  # no edit was sent a second time

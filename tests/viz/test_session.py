@@ -70,6 +70,7 @@ def opened(*paths):
     thread = threading.Thread(target=Session(Catalog(paths), tab, MagicMock()).run, daemon=True)
     thread.start()
     try:
+        tab.do("watched", "true")
         tab.do("seek", 0)
         yield tab
     finally:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import Event
 
 from mocap2e1.errors import FileError, UserError
 from mocap2e1.library import Library
@@ -21,7 +22,8 @@ from mocap2e1.viz.viewer.state import Message, State
 
 _TICK = 1 / 30  # s between frames sent
 _REST = 0.005  # s at least, in which viser can send the last frame
-_QUICK = ("seek", "step", "command")  # these come in streams, and change no panel
+_HEAD_START = 5.0  # s at most, that the first picture has over its diagnosis
+_QUICK = ("seek", "step", "command", "watched")  # these change no panel
 _DIAGNOSED = Action("diagnosed")
 
 _log = logging.getLogger(__name__)
@@ -34,7 +36,9 @@ class Session:
         self._panels = Panels(page, self._state)
         self._diagnostician = ThreadPoolExecutor(1)
         self._diagnosis: Future[None] = Future()
-        self._watched = True  # a hidden tab is sent nothing
+        self._watched = False  # nothing plays in a tab that is hidden, or still loading
+        self._loaded = Event()
+        self._diagnostician.submit(self._loaded.wait, _HEAD_START)
         self._clock = time.monotonic()
 
     def run(self) -> None:
@@ -52,6 +56,7 @@ class Session:
             if not moving:
                 self._clock = time.monotonic()
         self._diagnostician.shutdown(wait=False, cancel_futures=True)
+        self._loaded.set()
 
     def _show(self, actions: list[Action]) -> None:
         state, now = self._state, time.monotonic()
@@ -100,6 +105,7 @@ class Session:
                 self._refresh()
             case _, "watched":
                 self._watched = value == "true"
+                self._loaded.set()
             case _ if state.exhibit:
                 self._play(state.exhibit, name, value)
 
@@ -210,7 +216,9 @@ class Session:
         state = self._state
         if state.exhibit:
             take, frame = state.exhibit.take, state.player.frame
-            self._stage.arrange(take, frame, state.look, chasing=state.drive is not None)
+            with self._stage.together():  # so that no one is seen unposed
+                self._stage.arrange(take, frame, state.look, chasing=state.drive is not None)
+                self._stage.show(state.exhibit, frame, state.look)
 
     def _clear(self, placard: Message) -> None:
         self._state.exhibit, self._state.drive, self._state.placard = None, None, placard

@@ -80,10 +80,13 @@ class Stage:
                 puppet.root.position, puppet.label.visible = lane, apart
                 puppet.ghostly = look.overlaid and actor not in (HUMAN, cast[-1])
             self._world.position = -framing.target(path, take.clamp(cast[-1], frame))
-            camera = self._client.camera
-            reach = _LONG_LENS if apart else 1
-            camera.fov = 2 * np.arctan(np.tan(framing.FOV / 2) / reach)
-            camera.position, camera.look_at = reach * eye, (0, 0, 0)
+            self._aim(eye, _LONG_LENS if apart else 1)
+
+    def _aim(self, eye: Floats, reach: float) -> None:
+        """viser drops a change to what the browser last reported, however old. So set it twice."""
+        camera, fov = self._client.camera, 2 * np.arctan(np.tan(framing.FOV / 2) / reach)
+        for off in (0.001, 0.0):
+            camera.fov, camera.position, camera.look_at = fov + off, reach * eye + off, (off, 0, 0)
 
     def show(self, exhibit: Exhibit, frame: int, look: Look) -> None:
         """Pose everyone at a frame."""

@@ -6,8 +6,11 @@ const recent = [];
 let sent = 0;
 let inbox;
 
+const findInbox = () => root.querySelector('input[value^="[["]');
+const sayIfWatched = () => send("watched", !document.hidden);
+
 function send(action, value = "") {
-  const found = root.querySelector('input[value^="[["]');
+  const found = findInbox();
   if (!found || !offline.hidden) return;
   if (found !== inbox) recent.length = 0; // a new connection must not hear old edits again
   inbox = found;
@@ -20,6 +23,7 @@ function send(action, value = "") {
 }
 
 const shown = new WeakSet();
+let greeted; // the inbox of the connection that knows that this page is up
 let pressed; // replacing a control between press and release would lose the click
 
 function showRegions() {
@@ -34,6 +38,10 @@ function showRegions() {
     if (scrolled) region.querySelector("[data-keeps-scroll]")?.scrollTo(0, scrolled);
     region.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   }
+  if (findInbox() !== greeted && root.querySelector("template[data-for=clock]")) {
+    greeted = findInbox();
+    requestAnimationFrame(() => requestAnimationFrame(sayIfWatched));
+  }
 }
 
 new MutationObserver(showRegions).observe(root, {
@@ -43,7 +51,7 @@ new MutationObserver(showRegions).observe(root, {
 });
 showRegions();
 
-document.addEventListener("visibilitychange", () => send("watched", !document.hidden));
+document.addEventListener("visibilitychange", sayIfWatched);
 document.addEventListener("focusout", () => setTimeout(showRegions));
 document.addEventListener("pointerdown", ({ target }) => (pressed = target.closest("button")));
 for (const end of ["pointerup", "pointercancel"]) {
