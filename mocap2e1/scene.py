@@ -29,7 +29,7 @@ def scene_xml(robot: Robot, terrain: Terrain) -> str:
     """Return MJCF with the robot, its position actuators, and the terrain in the world body."""
     root = Element("mujoco", model="e1")
     _add(root, "compiler", angle="radian")
-    _add(root, "option", timestep=TIMESTEP, integrator="implicitfast")
+    _add_options(root, terrain)
     _add(_add(root, "default"), "geom", condim=3, friction=(robot.friction, 0, 0))
     assets, world = _add(root, "asset"), _add(root, "worldbody")
     _add(world, "light", directional="true", pos=(0, 0, 4), dir=(0.3, 0.2, -1))
@@ -37,6 +37,17 @@ def scene_xml(robot: Robot, terrain: Terrain) -> str:
     _add_robot(world, _add(root, "actuator"), robot)
     indent(root)
     return tostring(root, encoding="unicode") + "\n"
+
+
+def _add_options(root: Element, terrain: Terrain) -> None:
+    """A frame must follow from the one before alone, and not from its last digits.
+
+    So the solver starts cold, and the search for more contacts, which flips on a cylinder, is on
+    only where a foot needs it to stand flat: on a mesh.
+    """
+    options = _add(root, "option", timestep=TIMESTEP, integrator="implicitfast")
+    only_boxes = all(solid.box for solid in terrain.solids)
+    _add(options, "flag", warmstart="disable", multiccd="disable" if only_boxes else "enable")
 
 
 def _add_terrain(world: Element, assets: Element, terrain: Terrain) -> None:

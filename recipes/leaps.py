@@ -20,16 +20,17 @@ from recipes.choreography import Key, held, sketch
 from recipes.planar import COLUMNS, LEFT, PlanarRobot, to_poses
 from recipes.posing import POINTS, to_qpos
 
-_CONTACTS = {"l_toe": 0.08, "l_heel": 0.08, "l_hand": 0.1, "l_knee": 0.07}
+_CONTACTS = {"l_toe": 0.12, "l_heel": 0.11, "l_hand": 0.14, "l_knee": 0.1}
 _OUTLINE = [  # link, offset, clearance from the terrain, clearance from the obstacle's front edge
     *((*POINTS[name], edge) for name, edge in _CONTACTS.items()),
     *(("l_leg_knee_link", (0, 0, -z), 0.025, 0.025) for z in (0.08, 0.16, 0.24)),
-    *(("l_leg_hip_pitch_link", (0.025, 0, -z), 0.065, 0.08) for z in (0, 0.09, 0.18)),
+    *(("l_leg_hip_pitch_link", (0.025, 0, -z), 0.055, 0.1) for z in (0, 0.09, 0.18)),
     *(("l_arm_elbow_pitch_link", (-0.02, 0, -z), 0.035, 0.055) for z in (0, 0.1, 0.2, 0.28)),
-    *((TORSO, (0, 0, z), 0.14, 0.15) for z in (0, 0.12, 0.24, 0.36, 0.48)),
+    *((TORSO, (0, 0, z), 0.11, 0.16) for z in (0, 0.12, 0.24, 0.36, 0.48)),
 ]
 _STEP, _MOST_STEPS = 0.018, 12  # s between nodes in the first guess; steps between two keys
-_TORQUE_SHARE, _FRICTION = 0.85, 0.5
+_BERTH = 0.055  # m more from the obstacle's sides, since no jump goes just as planned
+_TORQUE_SHARE, _FRICTION = 0.9, 0.5
 _EASY_SPEED, _TOP_SPEED = 0.8, 1.35  # shares of the limits
 _EXTENSION = np.array([1, -1, 1])  # the ways in which hip, knee and ankle push off
 _WEIGHT = 400.0  # N, the unit of force
@@ -63,6 +64,7 @@ class _Problem:
         self._opti, self._nodes = ca.Opti(), guess.shape[1]
         self._q = self._variable(guess)
         straying = self._q - guess
+        self._bound(-0.45, straying[2, :], 0.45)  # of the lean; beyond lie acrobatic optima
         self._cost = 0.3 * ca.sumsqr(straying) + 1e4 * ca.sumsqr(straying[:, [0, -1]])
         outline = self._model.points([point[:2] for point in _OUTLINE]).map(self._nodes)
         self._places, self._first_places = outline(self._q), np.array(outline(guess))
@@ -84,7 +86,7 @@ class _Problem:
             touching = _at_nodes(bearing[index]) if index < len(bearing) else False
             nodes = np.flatnonzero(~np.broadcast_to(touching, self._nodes)[1:-1]) + 1
             x, z = ca.vertsplit(self._path(index)[:, nodes.tolist()])
-            sides = ca.vertcat(front - x, x - back, z - top)
+            sides = ca.vertcat(front - _BERTH - x, x - back - _BERTH, z - top)
             self._require(ca.log(ca.sum1(ca.exp(50 * sides))) / 50 >= radius)
             self._require(z >= radius)
             self._require((x - front) ** 2 + (z - top) ** 2 >= from_edge**2)
@@ -134,10 +136,14 @@ class _Problem:
     def solve(self) -> tuple[Floats, Floats]:
         """Return the nodes' times and coordinates."""
         self._opti.minimize(self._cost)
-        options = {"print_level": 0, "sb": "yes", "max_iter": 400, "tol": 1e-3}
-        self._opti.solver("ipopt", {"print_time": False, "expand": True}, options)
+        self._opti.solver(
+            "ipopt",
+            {"print_time": False, "expand": True},
+            {"print_level": 0, "sb": "yes", "max_iter": 400, "tol": 1e-3},
+        )
         solution = self._opti.solve()
-        return np.r_[0, solution.value(self._steps).cumsum()], solution.value(self._q).T
+        steps, q = (np.array(solution.value(x)) for x in (self._steps, self._q))
+        return np.r_[0, steps.cumsum()], q.T
 
     def _pin(self, index: int, nodes: list[int], flat_foot: bool) -> None:
         """Hold a point within a few centimetres of its first place. A heel's x is its toe's."""

@@ -26,7 +26,7 @@ _CROSSINGS: dict[str, _Move] = {
         f"{name}-{height:.2f}": partial(move, height=height, depth=0.5)
         for name, move, heights in (
             ("low", moves.box_jump, (0.35, 0.40, 0.45)),
-            ("mid", moves.box_jump, (0.55, 0.60, 0.65)),
+            ("mid", moves.mantle, (0.55, 0.60, 0.65)),
             ("high", moves.mantle, (0.95, 1.00, 1.05)),
         )
         for height in heights

@@ -22,7 +22,7 @@ Footprint = tuple[float, float, float]
 _SIDES = {"l": 1, "r": -1}
 _STANCE = 0.105  # m from the middle to each foot
 _HIP_HEIGHT = 0.605  # standing, with soft knees
-_START = -0.4  # of the ankles, before a jump
+_START = -0.44  # of the ankles, before a jump
 _G = 9.81
 
 _ARMS_DOWN = {"shoulder_pitch": 0.05, "elbow_pitch": -0.35}
@@ -65,30 +65,31 @@ def mantle(robot: Robot, height: float, depth: float) -> Demonstration:
 
 
 def _onto_knees(height: float) -> list[Key]:
-    hands, knees = _both("hand", 0.27, 0.2, height + 0.052), _knees(height)
-    raised = {"shoulder_pitch": 1.3 - 2.2 * height, "elbow_pitch": -1.6}
+    hands, knees = _both("hand", 0.3, 0.2, height + 0.052), _knees(height)
+    raised = {"shoulder_pitch": min(1.3 - 2.2 * height, -0.6), "elbow_pitch": -1.6}
     soles, rise = _soles(_START, 0), sqrt(2 * (height - 0.33) / 8)
+    reach = 0.25 if height > 0.8 else 0.5  # share of the rise before the hands get to the top
     return [
         _standing(_START, 0),
         Key(0.35, soles | _balanced(_START + 0.03, 0.58), _ARMS_FOLDED, lean=0.0),
         Key(0.45, soles | _balanced(_START + 0.07, 0.36), raised, lean=0.25),
         Key(0.18, soles | _hip(_START + 0.02, 0.5), raised, lean=0.35),
         Key(0.09, _toes(_START, 0) | _hip(_START + 0.1, 0.66), raised, lean=0.4),
-        Key(0.25 * rise, hands, _legs(-0.5, 0.7, 0) | _ARMS_PRESSING, lean=0.6, gravity=8),
-        Key(0.45 * rise, hands, _legs(-0.7, 1.4, 0) | _ARMS_PRESSING, lean=0.8, gravity=8),
+        Key(reach * rise, hands, _legs(-0.5, 0.7, 0) | _ARMS_PRESSING, lean=0.6, gravity=8),
+        Key((0.7 - reach) * rise, hands, _legs(-0.7, 1.4, 0) | _ARMS_PRESSING, lean=0.8, gravity=8),
         Key(
             0.3 * rise + 0.06,
-            hands | knees | _hip(-0.01, height + 0.265),
+            hands | knees | _hip(0.01, height + 0.265),
             _legs(-1.35, 1.9, 0) | _ARMS_PRESSING,
             lean=0.85,
         ),
-        Key(0.3, hands | knees | _hip(0.03, height + 0.28), _KNEELING | _ARMS_PRESSING, lean=0.85),
+        Key(0.3, hands | knees | _hip(0.05, height + 0.28), _KNEELING | _ARMS_PRESSING, lean=0.85),
     ]
 
 
 def _get_up(height: float, edge: float) -> list[Key]:
     """Rise from the knees on to the right foot, and step up to `edge`."""
-    feet = {"l": (min(edge, 0.38), _STANCE, 0.0), "r": (0.16, -_STANCE, 0.0)}
+    feet = {"l": (min(edge, 0.38), _STANCE, 0.0), "r": (0.18, -_STANCE, 0.0)}
     l_knee = {"l_knee": _knees(height)["l_knee"]}
     l_foot, r_foot = (_foot(side, footprint, height) for side, footprint in feet.items())
     l_swinging = {"l_leg_hip_pitch": -1.0, "l_leg_knee": 2.0, "l_leg_ankle_pitch": -0.8}
@@ -101,14 +102,14 @@ def _get_up(height: float, edge: float) -> list[Key]:
     return [
         Key(
             0.45,
-            _knees(height) | _balanced(0.09, height + 0.295, 0.04),
+            _knees(height) | _balanced(0.11, height + 0.295, 0.04),
             _KNEELING | _ARMS_DOWN,
             0.25,
         ),
-        Key(0.22, l_knee | _balanced(0.13, height + 0.3, 0.04), _KNEELING | r_folded | _ARMS_DOWN),
-        Key(0.2, l_knee | r_foot | _balanced(0.185, height + 0.3), _KNEELING | _ARMS_AHEAD),
-        Key(0.35, r_foot | _balanced(0.2, height + 0.45, -0.07), _KNEELING | _ARMS_AHEAD, 0.35),
-        Key(0.25, r_foot | _balanced(0.22, height + 0.56, -0.06), l_swinging | _ARMS_DOWN, 0.15),
+        Key(0.22, l_knee | _balanced(0.15, height + 0.3, 0.04), _KNEELING | r_folded | _ARMS_DOWN),
+        Key(0.2, l_knee | r_foot | _balanced(0.205, height + 0.3), _KNEELING | _ARMS_AHEAD),
+        Key(0.35, r_foot | _balanced(0.22, height + 0.45, -0.07), _KNEELING | _ARMS_AHEAD, 0.35),
+        Key(0.25, r_foot | _balanced(0.235, height + 0.56, -0.06), l_swinging | _ARMS_DOWN, 0.15),
         Key(0.25, r_foot | l_foot | _balanced(0.28, height + 0.58), _ARMS_DOWN, lean=0.1),
         *_walk(feet, steps, height),
         Key(0.15, _soles(edge, height) | _balanced(edge + 0.04, height + 0.57), _ARMS_DOWN, 0.1),
@@ -137,7 +138,7 @@ def turn(robot: Robot, angle: float, count: int) -> Demonstration:
 
 def _jump_down(x: float, height: float, depth: float) -> list[Key]:
     """Jump from a stand at `x`, far enough that the heels clear the edge."""
-    end, launch = depth + 0.36, 0.4 + 2.5 * (depth - 0.16 - x)
+    end, launch = depth + 0.42, 0.4 + 2.5 * (depth - 0.16 - x)
     fall = (launch + sqrt(launch**2 + 2 * _G * (height - 0.08))) / _G
     return [
         Key(0.5, _soles(x, height) | _balanced(x + 0.14, height + 0.41), _ARMS_DOWN, lean=0.4),
@@ -197,7 +198,7 @@ def _balanced(x: float, hip_height: float, y: float = 0.0) -> dict[str, Vec3]:
 
 
 def _knees(height: float) -> dict[str, Vec3]:
-    return _both("knee", 0.11, 0.09, height + 0.04)
+    return _both("knee", 0.13, 0.09, height + 0.04)
 
 
 def _legs(hip: float, knee: float, ankle: float) -> dict[str, float]:

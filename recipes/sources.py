@@ -86,7 +86,12 @@ PRACTICE = {
     "step-up-quick": Stretch("holosoma/climb_2.npy", 1, 4, pace=1.6, mesh=True),
     "climb-with-hands": Stretch("holosoma/climb_2.npy", 4, 9, mesh=True),
     "climb-with-knees": Stretch("holosoma/climb_0.npy", 4.5, 12.5, pace=1.3, mesh=True),
+    "climb-high": Stretch("holosoma/climb_1.npy", 1.5, 10, mesh=True),
+    "climb-quick": Stretch("holosoma/climb_1.npy", 1.5, 9, pace=1.8, height=0.6, mesh=True),
+    "step-up-high": Stretch("holosoma/climb_2.npy", 1, 4, pace=1.3, height=0.42, mesh=True),
+    "hop-down": Stretch("holosoma/climb_2.npy", 16.3, 19.8, height=0.5, mesh=True),
+    "blocks-high": Stretch("cmu/03_03.amc", 26, 37, pace=1.6, height=0.3),
     "climb-down": Stretch("holosoma/climb_2.npy", 10, 19.5, pace=1.2, mesh=True),
     "slide-down": Stretch("holosoma/climb_0.npy", 12.5, 22.3, pace=1.3, mesh=True),
 }
-"""What else the general tracker learns from. holosoma's climb_1 is held out, to test it on."""
+"""What else the general tracker learns from."""

@@ -19,7 +19,7 @@ from mocap2e1.robot import Robot
 
 _ROBOTS = 256
 _HIDDEN = (160, 80)
-_FINE_SHARE = 0.125
+_FINE_SHARE = 0.125  # of the robots, while they are helped; the rest take the cheap, coarse step
 
 
 class Coach:
@@ -43,9 +43,14 @@ class Coach:
     def train(self, most_help: Tensor) -> float:
         """Make one update, with this much help, from 0 to 1, on each demonstration.
 
-        Returns how often tracking fails, per second of practice.
+        Once all help has ended, every robot takes the fine step: a jump that was learned on the
+        coarse one falls short.
+
+        Returns:
+            How often tracking fails, per second of practice.
         """
         self.practice.most_help[:] = most_help
+        self.practice.robots.sim.set_fine_share(_FINE_SHARE if most_help.any() else 1)
         self.ppo.update(self.ppo.collect(self.practice))
         return self.practice.review()
 

@@ -6,11 +6,17 @@ from mocap2e1.library.entry import Failure
 from mocap2e1.motion import Motion, Rollout
 from mocap2e1.robot import JOINT_NAMES, LINK_NAMES, Robot
 from mocap2e1.robot.kinematics import link_states
-from mocap2e1.robot.names import TRUNK, link_ids, plain_name
-from mocap2e1.units import DT
+from mocap2e1.robot.names import FEET, HANDS, TRUNK, link_ids, plain_name
+from mocap2e1.units import DT, Floats
 
 _LEAD_UP = 30  # frames before the loss in which its cause is sought
 _SUSTAINED = 5  # frames at a limit that count as a cause
+_GONE = 0.2  # m; with the base this far off, no one limb is to blame
+_LIMBS = {
+    link: f"{side} {part}"
+    for part, links in (("foot", FEET), ("hand", HANDS))
+    for side, link in zip(("left", "right"), links, strict=True)
+}
 
 
 def diagnose(robot: Robot, attempt: Rollout, motion: Motion) -> Failure:
@@ -28,8 +34,15 @@ def diagnose(robot: Robot, attempt: Rollout, motion: Motion) -> Failure:
             return Failure(float(frames[0] * DT), float(frames[-1] * DT), cause)
     if attempt.contact_force[last, link_ids(*TRUNK)].any():
         return Failure(first * DT, last * DT, "head or torso hits the terrain")
-    error = attempt.link_pos[last] - link_states(robot, motion.qpos[last : last + 1]).pos[0]
-    link = int(np.argmax(np.linalg.norm(error, axis=1)))
-    name = "torso" if LINK_NAMES[link] in TRUNK else plain_name(LINK_NAMES[link])
-    cause = f"{name} strays {np.linalg.norm(error[link]):.2f} m from the motion"
-    return Failure(first * DT, last * DT, cause)
+    goal = link_states(robot, motion.qpos[last : last + 1]).pos[0]
+    return Failure(first * DT, last * DT, _straying(attempt.link_pos[last] - goal))
+
+
+def _straying(errors: Floats) -> str:
+    """Put (25, 3) link errors into words: the base's if it has gone, else the worst limb's."""
+    distances = np.linalg.norm(errors, axis=1)
+    limb = max(_LIMBS, key=lambda link: distances[LINK_NAMES.index(link)])
+    name, link = ("the body", 0) if distances[0] > _GONE else (_LIMBS[limb], LINK_NAMES.index(limb))
+    rise = errors[link, 2] / max(distances[link], 1e-9)
+    way = "below" if rise < -0.7 else "above" if rise > 0.7 else "away from"
+    return f"{name} ends up {distances[link]:.2f} m {way} the motion"

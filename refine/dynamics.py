@@ -16,7 +16,7 @@ _TOUCH = 0.015  # m; a shape this near to the terrain may lean on it
 _CONE = np.array([[1, 0.7, 0], [1, -0.7, 0], [1, 0, 0.7], [1, 0, -0.7]])  # in a contact's axes
 _BASE_SCALE = np.array([100, 100, 100, 25, 25, 25])  # N, then Nm, that count as a motor's all
 _LEAST_FORCE = 1 / 2000  # 1/N; spreads a load over the contacts that could bear it
-_SMOOTHING = 1.2  # frames
+_SMOOTHING = 0.6  # frames
 
 
 def needed_torques(robot: Robot, terrain: Terrain, qpos: Floats) -> Floats:

@@ -10,7 +10,7 @@ from mocap2e1.robot import Robot
 from mocap2e1.sim.physics import Variation
 from mocap2e1.units import FPS
 
-_EPISODE = 4 * FPS  # frames at most
+_EPISODE = (FPS, 3 * FPS)  # frames; short, so that little time goes to what is easy
 _RUN_UP = 60  # frames before a failure from which it is practised
 _VALUE_SCALE = 0.1  # keeps returns near 1
 
@@ -63,5 +63,5 @@ class Practice:
         self.robots.start(ids, frames, noise=torch.rand(len(ids)) * 1.5)
         need = (torch.rand(len(ids)) * 2 * self.risk[frames]).clamp(max=1)
         self.robots.help[ids] = need * self.most_help[self._reference.motion_id[frames]]
-        length = torch.randint(_EPISODE // 2, _EPISODE, (len(ids),))
+        length = torch.randint(*_EPISODE, (len(ids),))
         self._stop[ids] = torch.minimum(frames + length, self._reference.last[frames])

@@ -96,6 +96,10 @@ class _Pupil:
         self.spent += time.monotonic() - started
 
     @property
+    def most_help(self) -> float:
+        return 0.0 if self.best.rollout else max(1 - self.steps_per_frame / _HELP_UNTIL, 0.0)
+
+    @property
     def is_final(self) -> bool:
         stalled = self.stale_trials >= _PATIENCE
         return self.best.shortfall == 0 or stalled or self.spent >= self.budget
@@ -107,8 +111,7 @@ def _practise(coach: Coach, pupils: list[_Pupil], tell: Callable[[], None]) -> N
     due = coach.ppo.steps + max(_TRIAL_EVERY * frames, _LEAST_STEPS)
     while coach.ppo.steps < due and any(pupil.spent < pupil.budget for pupil in pupils):
         started, steps = time.monotonic(), coach.ppo.steps
-        practised = torch.tensor([pupil.steps_per_frame for pupil in pupils])
-        coach.train(most_help=(1 - practised / _HELP_UNTIL).relu())
+        coach.train(most_help=torch.tensor([pupil.most_help for pupil in pupils]))
         seconds = time.monotonic() - started
         for pupil in pupils:
             pupil.spent += seconds * len(pupil.demonstration.motion) / frames

@@ -9,21 +9,27 @@ from mocap2e1.sim.strain import Strain
 
 MOST_DRIFT = 0.30  # m, of the centre of mass
 MOST_LIMB_ERROR = 0.40  # m, of any marker
+_FORESIGHT = 0.3  # s
 
 
 def likeness(state: State, body: Body, goal_state: State, goal: Body) -> Tensor:
-    """Return (N,) rewards in [0, 1]: 1 on the reference."""
+    """Return (N,) rewards: 1 on the reference.
+
+    The first term is for where the centre of mass is heading. It does not fade with the error,
+    so that it still tells a short jump from a shorter one.
+    """
     error = goal.pos - body.pos
     turn = turn_between(state.base_quat, goal_state.base_quat)
     pose = (goal_state.joint_pos - state.joint_pos).square().mean(-1)
+    bound_for = error[:, -1] + _FORESIGHT * (goal.vel - body.vel)[:, -1]
     return (
-        0.25 * _near(error, 0.15).mean(-1)
-        + 0.20 * _near((error - error[:, -1:])[:, :-1], 0.08).mean(-1)
+        0.30 * (1 - bound_for.norm(dim=-1) / 0.2).clamp(min=-1)
+        + 0.15 * _near(error, 0.15).mean(-1)
+        + 0.15 * _near((error - error[:, -1:])[:, :-1], 0.08).mean(-1)
         + 0.10 * _near(error[:, SOLES], 0.08).mean(-1)
         + 0.10 * _near(goal.vel - body.vel, 0.8).mean(-1)
-        + 0.10 * _near(goal.vel[:, -1] - body.vel[:, -1], 0.4)
         + 0.10 * _near(turn, 0.3)
-        + 0.15 * (-pose / 0.25**2).exp()
+        + 0.10 * (-pose / 0.25**2).exp()
     )
 
 

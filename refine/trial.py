@@ -18,7 +18,7 @@ from mocap2e1.robot.kinematics import link_states
 from mocap2e1.sim.physics import Variation
 from mocap2e1.sim.recorder import Recorder
 
-CANDIDATES = 8  # rollouts of the nominal robot, of which one is kept
+CANDIDATES = 16  # rollouts of the nominal robot, of which one is kept
 PERTURBED = 64  # rollouts of randomised robots from disturbed starts
 GOOD_ERROR, GOOD_ROBUST = 0.06, 0.9  # m; share of the perturbed rollouts
 
@@ -50,7 +50,7 @@ class Refinement:
 def run_trial(tracker: ActorCritic, robot: Robot, demonstration: Demonstration) -> Refinement:
     terrain, motion = demonstration
     reference = Reference(robot, [demonstration])
-    robots = _at_the_start(robot, reference, noise=0.03 * torch.arange(CANDIDATES))
+    robots = _at_the_start(robot, reference, noise=torch.linspace(0, 0.6, CANDIDATES))
     recorder = Recorder(robots.sim, CANDIDATES)
     lengths, tracked, scores = _follow(tracker, robots, recorder)
     if not tracked.any():

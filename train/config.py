@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mocap2e1.learning.config import PpoConfig
 from mocap2e1.terrain.classes import TerrainClass
 
-_PPO = PpoConfig(discount=0.98, gae=0.85)
+_PPO = PpoConfig(discount=0.98, gae=0.85, target_kl=0.05, restraint=0)
 
 
 @dataclass(frozen=True)

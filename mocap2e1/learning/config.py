@@ -11,6 +11,7 @@ class PpoConfig:
     discount: float = 0.97
     gae: float = 0.75
     clip: float = 0.2
-    target_kl: float = 0.05  # per update; the actor's learning rate follows it
+    target_kl: float = 0.04  # per update; the actor's learning rate follows it
     learning_rate: float = 1e-3
     entropy: float = 0.003
+    restraint: float = 0.003  # weight of the squared mean action, which keeps idle joints quiet

@@ -46,7 +46,7 @@ class Simulation:
         self._model = _with_contact_sensors(scene_xml(robot, terrain))
         self._batch = Batch(self._model, size, core_count())
         self.qpos, self.qvel, self.ctrl = map(self._batch.bind, ("qpos", "qvel", "ctrl"))
-        self._time, self._warm_start = map(self._batch.bind, ("time", "qacc_warmstart"))
+        self._time = self._batch.bind("time")
         self._wrench = self._batch.bind("xfrc_applied")[:, 1]
         self._torque = self._batch.bind("actuator_force")
         self._contact_force = self._batch.bind("sensordata").reshape(size, -1, 3)
@@ -98,7 +98,7 @@ class Simulation:
         rows = ids.numpy()
         pose = qpos.double().numpy().copy()
         pose[:, 3:7] /= np.linalg.norm(pose[:, 3:7], axis=1, keepdims=True)
-        self.qpos[rows], self.qvel[rows], self._warm_start[rows] = pose, qvel.numpy(), 0
+        self.qpos[rows], self.qvel[rows] = pose, qvel.numpy()
         self.state.put(ids, State.at(self.robot, pose, self.qvel[rows]))
 
     def jostle(self) -> None:

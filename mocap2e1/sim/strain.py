@@ -22,8 +22,8 @@ class Strain:
         """Return (N,) costs, on the scale of a reward of 1 a step."""
         speed = state.joint_vel / self._velocity
         driven = (speed * state.torque.sign()).amax(-1)
-        overspeed = 0.15 * (speed.abs() - 0.8).clamp(0, 1)
-        overdrive = 2 * (driven - 0.85).clamp(0, 0.15) + 6 * (driven - 1.2).clamp(0, 1)
+        overspeed = 0.1 * (speed.abs() - 0.8).clamp(0, 1)
+        overdrive = (driven - 0.85).clamp(0, 0.15) + 10 * (driven - 1.33).clamp(0, 1.2)
         use = state.torque.abs() / self._effort
         saturation = (use - 0.85).relu()
         past_stop = (state.joint_pos - state.joint_pos.clamp(self._lowest, self._highest)).abs()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 from base64 import b64decode
 from io import BytesIO
 
@@ -132,3 +133,16 @@ def test_curate_undo_and_reconnect(page, library):
         expect(page.locator("#offline")).to_be_hidden()
         scrub(page, 0.2)
     assert library.history() == history  # no edit was sent a second time
+
+
+def test_a_link_cannot_point_the_page_at_another_server(browser, library):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as other,
+        Viewer([library.path], port=0) as viewer,
+        browser.new_page(viewport={"width": 400, "height": 300}) as page,
+    ):
+        page.goto(f"{viewer.url}/?websocket=ws://127.0.0.1:{other.getsockname()[1]}")
+        page.locator("canvas").first.wait_for(timeout=PATIENCE)
+        other.settimeout(4)
+        with pytest.raises(TimeoutError):
+            other.accept()

@@ -7,13 +7,17 @@ import threading
 import warnings
 from collections.abc import Iterable
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Self
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import viser
 from viser.infra import WebsockClientConnection
+from websockets.asyncio import server as websocket_server
+from websockets.http11 import Response
 
 from mocap2e1.errors import UserError
 from mocap2e1.library import is_library
@@ -63,7 +67,8 @@ class Viewer:
         warnings.filterwarnings(
             "ignore", "Queued a .* on a closed connection"
         )  # a tab's last frame
-        with redirect_stdout(io.StringIO()):  # viser's banner
+        confined = partial(websocket_server.serve, process_response=_confine)
+        with redirect_stdout(io.StringIO()), patch.object(websocket_server, "serve", confined):
             self._server = viser.ViserServer(_HOST, port, verbose=False)
         self._server._websock_server.on_client_connect(self._admit)
         frame_pages(self._server)
@@ -131,6 +136,16 @@ def is_own_page(origins: list[str], hosts: list[str]) -> bool:
         return origin.netloc == host and (name == "localhost" or ip_address(name).is_loopback)
     except ValueError:
         return False
+
+
+def _confine(connection: object, request: object, response: Response) -> None:
+    """Let our page connect to this server alone, and be framed by no other site.
+
+    A link's `?websocket=` would otherwise have it take scripts from any server. viser has no way
+    to add a header, so this is slipped into its call of `serve`.
+    """
+    policy = "connect-src 'self' blob: data:; frame-ancestors 'self'"
+    response.headers["Content-Security-Policy"] = policy
 
 
 def _light(scene: viser.SceneApi) -> None:
