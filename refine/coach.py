@@ -1,6 +1,7 @@
 """A tracker, its file, and its PPO training."""
 
 from collections.abc import Sequence
+from math import log
 from pathlib import Path
 
 import torch
@@ -18,6 +19,7 @@ from mocap2e1.refine.reference import Demonstration, Reference
 from mocap2e1.robot import Robot
 
 _ROBOTS = 256
+_STIRRED_NOISE = 0.45
 _HIDDEN = (160, 80)
 _FINE_SHARE = 0.125  # of the robots, while they are helped; the rest take the cheap, coarse step
 
@@ -53,6 +55,10 @@ class Coach:
         self.practice.robots.sim.set_fine_share(_FINE_SHARE if most_help.any() else 1)
         self.ppo.update(self.ppo.collect(self.practice))
         return self.practice.review()
+
+    def stir(self) -> None:
+        """Explore widely again. A trained tracker's noise is too small to find a new move."""
+        self.tracker.log_std.data.clamp_(min=log(_STIRRED_NOISE))
 
     def weights(self) -> bytes:
         """Return an npz file, in half precision, that a `Coach` can start from."""

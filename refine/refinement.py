@@ -20,7 +20,7 @@ Progress = Callable[[float, str], None]
 
 _TRIAL_EVERY = 300  # steps of training for each frame, which keeps trials to a fifth of the time
 _LEAST_STEPS = 60_000
-_HELP_UNTIL = 2000  # steps of training for each frame
+_HELP_UNTIL = 3000  # steps of training for each frame
 _PATIENCE = 10  # trials with no better rollout, after which the best one is kept
 
 
@@ -71,6 +71,8 @@ def refine_together(
             if assigned != len(pupils):
                 coach.assign([pupil.demonstration for pupil in pupils])
                 assigned = len(pupils)
+            if any(pupil.most_help == 1 for pupil in pupils):
+                coach.stir()
             _practise(coach, pupils, tell)
             if on_checkpoint:
                 on_checkpoint(coach.weights())

@@ -1,5 +1,6 @@
 """What the tracker is paid for, and when it has lost the motion."""
 
+import torch
 from torch import Tensor
 
 from mocap2e1.refine.body import MARKER_LINKS, SOLES, Body
@@ -10,6 +11,7 @@ from mocap2e1.sim.strain import Strain
 MOST_DRIFT = 0.30  # m, of the centre of mass
 MOST_LIMB_ERROR = 0.40  # m, of any marker
 _FORESIGHT = 0.3  # s
+_HEIGHT_FIRST = torch.tensor([0.3, 0.3, 1])  # to keep its balance, a robot must leave the path
 
 
 def likeness(state: State, body: Body, goal_state: State, goal: Body) -> Tensor:
@@ -23,7 +25,7 @@ def likeness(state: State, body: Body, goal_state: State, goal: Body) -> Tensor:
     pose = (goal_state.joint_pos - state.joint_pos).square().mean(-1)
     bound_for = error[:, -1] + _FORESIGHT * (goal.vel - body.vel)[:, -1]
     return (
-        0.30 * (1 - bound_for.norm(dim=-1) / 0.2).clamp(min=-1)
+        0.30 * (1 - (bound_for * _HEIGHT_FIRST).norm(dim=-1) / 0.2).clamp(min=-1)
         + 0.15 * _near(error, 0.15).mean(-1)
         + 0.15 * _near((error - error[:, -1:])[:, :-1], 0.08).mean(-1)
         + 0.10 * _near(error[:, SOLES], 0.08).mean(-1)

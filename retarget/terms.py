@@ -14,6 +14,7 @@ from mocap2e1.retarget.wishes import Aim, Reach, Rest, Stay, Wish
 from mocap2e1.units import Floats
 
 _SLACK = 0.02  # m by which a place may be missed before its pull stops growing
+_BALANCE_SLACK = 0.05  # the same for the centre of mass: rather let go of a hold than topple
 _REST_SLACK = 0.004  # the same for the height of a resting limb
 _OUT_OF_REACH = 0.15  # m above its plane, beyond which a limb that is not firm stops trying
 _SLIP = 0.0018  # m in one frame, beyond which a firm rest is broken
@@ -141,7 +142,7 @@ class Balance:
     def add_to(self, equations: Equations, firmness: float) -> None:
         frames, kinematics = equations.frames, equations.kinematics
         miss = kinematics.com[:, :2] - self.target[frames]
-        weight = (self.weight[frames] * yielding(length(miss), _SLACK))[:, None]
+        weight = (self.weight[frames] * yielding(length(miss), _BALANCE_SLACK))[:, None]
         equations.add(weight[..., None] * kinematics.com_jacobian[:, :2], weight * miss)
 
 
