@@ -110,6 +110,7 @@ class Locomotion:
         frames = references.draw(self.head[ids])
         qpos, qvel = references.state.qpos[frames], references.state.qvel[frames]
         standing = on_flat & (torch.rand(len(ids)) > self._config.reference_starts)
+        qpos[:, 2] -= on_flat * as_tensor(references.terrain.height(qpos[:, :2].numpy()))
         qpos[standing], qvel[standing] = self._standing, 0
         qpos[on_flat, :2] = references.state.qpos[0, :2] + _OPEN_GROUND
         self._walkers.start(ids, qpos, qvel)

@@ -18,6 +18,7 @@ _EDGE = 0.025  # m; a larger change between two samples is a step, not a slope
 _CRACK = 0.15  # m; a foot bridges a narrower gap
 _FOOTPRINT = 0.09  # m around the base; on steep stairs it hangs back from the step stood on
 _TALLEST_STAIR, _DEEPEST_TREAD, _FEWEST_STAIRS = 0.36, 0.7, 3  # two stairs at a stride count
+_LOWEST_STANCE = 0.35  # m; a top that is nearer below the base is leant on, not stood on
 _UNEVEN = 2.5  # the ratio of two successive rises, from which on they are no stairs
 
 
@@ -59,6 +60,8 @@ def _profile(terrain: Terrain, path: Floats) -> tuple[Floats, Floats]:
         level = np.broadcast_to(points[:, 2:], ground.shape)
         drop = terrain.cast_rays(np.dstack([probes, level]), (0, 0, -1))
         ground = np.where(drop > 0, level - drop, ground)
+        beside = level[:, 12:] - ground[:, 12:] < _LOWEST_STANCE
+        ground[:, 12:] = np.where(beside, ground[:, -1:], ground[:, 12:])
     bridged = np.minimum(ground[:, :6], ground[:, 6:12]).max(axis=1)
     return points[1:, :2], np.diff(np.maximum(ground[:, 12:].max(axis=1), bridged))
 

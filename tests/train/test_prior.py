@@ -90,3 +90,9 @@ def test_one_broken_robot_poisons_nothing(entries, tiny):
     assert figures["task/breakdowns"] == 1 and np.isfinite(list(figures.values())).all()
     for model in (learner.ppo.model, learner.prior.discriminator):
         assert all(tensor.isfinite().all() for tensor in model.state_dict().values())
+
+
+def test_flat_motion_from_the_top_of_a_box_starts_on_the_floor(physical_entry, tiny):
+    upstairs = replace(physical_entry, class_override="flat")
+    task = Locomotion(ROBOT, References(ROBOT, [upstairs], tiny), tiny)
+    assert task.sim.state.base_pos[:, 2].max() < 0.82

@@ -66,3 +66,8 @@ def test_the_step_depends_on_neither_heading_nor_sampling(height, yaw, samples):
     terrain = Terrain((Solid.block((0, 0), (0.3, 2, height), 0.4),))
     path = np.linspace(-2, 2, samples)[:, None] * (np.cos(yaw), np.sin(yaw))
     assert largest_step(terrain, path) == pytest.approx(height)
+
+
+def test_a_descent_that_ends_against_the_wall_is_no_flat_motion():
+    terrain = Terrain((Solid.block((0, 0), (1, 1, 0.6)),))
+    assert classify(terrain, np.array([[0, 0, 1.38], [0.45, 0, 0.85], [0.56, 0, 0.78]])) == "mid"
