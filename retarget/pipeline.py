@@ -14,6 +14,7 @@ from mocap2e1.retarget.faults import Fault, find_faults
 from mocap2e1.retarget.plan import plan
 from mocap2e1.retarget.refit import RefitError, refit
 from mocap2e1.retarget.solver import CAREFUL, QUICK, Schedule, solve
+from mocap2e1.retarget.terms import Balance, Term
 from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain
 from mocap2e1.terrain.classes import largest_step
@@ -73,7 +74,7 @@ def retarget(
     holds = find_holds(human, contacts, terrain)
     seed, terms = plan(robot, human, contacts, terrain, holds)
 
-    def attempt(schedule: Schedule) -> Retargeted:
+    def attempt(schedule: Schedule, terms: list[Term]) -> Retargeted:
         motion = Motion(solve(robot, seed, terms, schedule))
         frames = frame_measures(robot, terrain, motion.qpos)
         measures = totals(robot, terrain, frames, human, contacts, holds)
@@ -81,14 +82,21 @@ def retarget(
         faults = find_faults(frames, measures, own_contacts, holds)
         return Retargeted(motion, terrain, human, contacts, scale, natural_height, measures, faults)
 
-    best = attempt(QUICK)
+    best = attempt(QUICK, terms)
+    if any(fault.measure == "contact_kept" for fault in best.faults):
+        eased = [term.eased() if isinstance(term, Balance) else term for term in terms]
+        best = min(best, attempt(QUICK, eased), key=_misses)
     if any(fault.measure != "contact_kept" for fault in best.faults):  # care adds no reach
-        best = min(best, attempt(CAREFUL), key=lambda fit: sum(fault.miss for fault in fit.faults))
+        best = min(best, attempt(CAREFUL, terms), key=_misses)
     if refits and (grave := [fault for fault in best.faults if fault.miss > _GRAVE_MISS]):
         raise RefitError(
             f"that obstacle is out of reach: {grave[0]}. Ask for one nearer the clip's"
         )
     return best
+
+
+def _misses(fit: Retargeted) -> float:
+    return sum(fault.miss for fault in fit.faults)
 
 
 def body_scale(robot: Robot, human: HumanMotion) -> float:

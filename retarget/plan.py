@@ -44,7 +44,7 @@ def plan(
     ]
     terms = [
         *terms_of(wishes),
-        Balance(centre_of_mass(human, feet, on_feet), np.full(len(human), 25.0)),
+        Balance(centre_of_mass(human, feet, on_feet)),
         Clear(robot, terrain, held),
         Ease(robot.default_angles),
         Limits(robot.ranges, robot.velocity),

@@ -14,7 +14,6 @@ from mocap2e1.retarget.wishes import Aim, Reach, Rest, Stay, Wish
 from mocap2e1.units import Floats
 
 _SLACK = 0.02  # m by which a place may be missed before its pull stops growing
-_BALANCE_SLACK = 0.05  # the same for the centre of mass: rather let go of a hold than topple
 _REST_SLACK = 0.004  # the same for the height of a resting limb
 _OUT_OF_REACH = 0.15  # m above its plane, beyond which a limb that is not firm stops trying
 _SLIP = 0.0018  # m in one frame, beyond which a firm rest is broken
@@ -134,15 +133,20 @@ class Stays:
 
 @dataclass(frozen=True, eq=False)
 class Balance:
-    """Bring the centre of mass over a place."""
+    """Bring the centre of mass over a place. By default, rather let go of a hold than topple."""
 
     target: Floats  # (T, 2)
-    weight: Floats  # (T,)
+    weight: float = 25.0
+    slack: float = 0.05  # m
+
+    def eased(self) -> "Balance":
+        """Return one that gives way to the holds."""
+        return Balance(self.target, 16.0, _SLACK)
 
     def add_to(self, equations: Equations, firmness: float) -> None:
         frames, kinematics = equations.frames, equations.kinematics
         miss = kinematics.com[:, :2] - self.target[frames]
-        weight = (self.weight[frames] * yielding(length(miss), _BALANCE_SLACK))[:, None]
+        weight = (self.weight * yielding(length(miss), self.slack))[:, None]
         equations.add(weight[..., None] * kinematics.com_jacobian[:, :2], weight * miss)
 
 

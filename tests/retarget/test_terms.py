@@ -75,7 +75,7 @@ def test_balance(qpos):
         moment = sum(link.mass * poses.point(n, link.com) for n, link in enumerate(ROBOT.links))
         return 100 * yielding_cost(np.linalg.norm(moment[:, :2] / ROBOT.mass, axis=1), 0.02)
 
-    assert_gradient(Balance(np.zeros((FRAMES, 2)), 10 * ONES), cost, qpos)
+    assert_gradient(Balance(np.zeros((FRAMES, 2)), 10, slack=0.02), cost, qpos)
 
 
 @pytest.mark.parametrize(("height", "grip", "twist"), [(200, 0, 0), (0, 300, 0), (0, 0, 30)])

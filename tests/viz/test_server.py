@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -48,7 +49,8 @@ def test_the_command_prints_a_loopback_address_skips_a_taken_port_and_stops_quie
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         command = [sys.executable, "-m", "mocap2e1", "view", library.path, "--port", str(port)]
-        with subprocess.Popen(command, stdout=-1, stderr=-1, text=True) as viewer:
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
+        with subprocess.Popen(command, stdout=-1, stderr=-1, text=True, preexec_fn=heed) as viewer:
             try:
                 url = viewer.stdout.readline().strip()
                 assert int(re.fullmatch(r"http://127\.0\.0\.1:(\d+)", url)[1]) > port
