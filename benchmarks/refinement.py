@@ -66,14 +66,14 @@ class _Accountant(Reporter):
 
     def __init__(self, durations: dict[str, float]) -> None:
         super().__init__()
-        self._open, self._clock = dict(durations), time.process_time()
+        self._unfinished, self._clock = dict(durations), time.process_time()
         self._per_second = 0.0
         self.costs: dict[str, float] = {}
 
     def outcome(self, outcome: Outcome) -> None:
         before, self._clock = self._clock, time.process_time()
-        self._per_second += (self._clock - before) / sum(self._open.values())
-        del self._open[name := str(outcome.name)]
+        self._per_second += (self._clock - before) / sum(self._unfinished.values())
+        del self._unfinished[name := str(outcome.name)]
         self.costs[name] = self._per_second
         print(f"{name}: {outcome.message or 'physical'}; {self._per_second:.0f} s/s", flush=True)
 
