@@ -18,6 +18,7 @@ from mocap2e1.retarget.terms import Balance, Term
 from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain
 from mocap2e1.terrain.classes import largest_step
+from mocap2e1.units import Floats
 
 _GRAVE_MISS = 3.0  # times what a target allows: such a re-fit is of no use
 _LEG_SHARE = 0.985
@@ -74,7 +75,7 @@ def retarget(
     holds = find_holds(human, contacts, terrain)
     seed, terms = plan(robot, human, contacts, terrain, holds)
 
-    def attempt(schedule: Schedule, terms: list[Term]) -> Retargeted:
+    def attempt(schedule: Schedule, terms: list[Term], seed: Floats) -> Retargeted:
         motion = Motion(solve(robot, seed, terms, schedule))
         frames = frame_measures(robot, terrain, motion.qpos)
         measures = totals(robot, terrain, frames, human, contacts, holds)
@@ -82,12 +83,12 @@ def retarget(
         faults = find_faults(frames, measures, own_contacts, holds)
         return Retargeted(motion, terrain, human, contacts, scale, natural_height, measures, faults)
 
-    best = attempt(QUICK, terms)
+    best = attempt(QUICK, terms, seed)
     if any(fault.measure == "contact_kept" for fault in best.faults):
         eased = [term.eased() if isinstance(term, Balance) else term for term in terms]
-        best = min(best, attempt(QUICK, eased), key=_misses)
+        best = min(best, attempt(QUICK, eased, best.motion.qpos), key=_misses)
     if any(fault.measure != "contact_kept" for fault in best.faults):  # care adds no reach
-        best = min(best, attempt(CAREFUL, terms), key=_misses)
+        best = min(best, attempt(CAREFUL, terms, seed), key=_misses)
     if refits and (grave := [fault for fault in best.faults if fault.miss > _GRAVE_MISS]):
         raise RefitError(
             f"that obstacle is out of reach: {grave[0]}. Ask for one nearer the clip's"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mocap2e1.cli.pipeline.importing import is_importable, read_import
+from mocap2e1.cli.pipeline.ladder import NATURAL_HEIGHT
 from mocap2e1.cli.pipeline.options import ClipOptions, ConvertOptions
 from mocap2e1.cli.pipeline.outcome import Outcome
 from mocap2e1.cli.pipeline.planning import Job
@@ -88,7 +89,7 @@ def _retargeted(
     entry = _entry(job, source, options, decisions, robot, fitted.terrain, fitted.motion)
     found: dict[str, Setting] = {"scale": round(fitted.scale, 4)}
     if options.obstacle_height is not None:
-        found["natural height"] = round(fitted.natural_height, 4)
+        found[NATURAL_HEIGHT] = round(fitted.natural_height, 4)
     found |= {MISSED + fault.measure: str(fault) for fault in fitted.faults}
     entry = replace(
         entry,
