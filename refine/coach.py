@@ -24,18 +24,24 @@ _HIDDEN = (160, 80)
 _FINE_SHARE = 0.125  # of the robots, while they are helped; the rest take the cheap, coarse step
 
 
+def load_tracker(weights: Path | None) -> ActorCritic:
+    """Return the tracker in a file that `Coach.weights` gave, or an untrained one."""
+    tracker = ActorCritic(REFLECTION, hidden=_HIDDEN, noise=0.55)
+    if weights:
+        arrays = read_npz(weights)
+        try:
+            tracker.load_state_dict({k: torch.tensor(v) for k, v in arrays.items()})
+        except (RuntimeError, TypeError) as error:
+            raise FileError(weights, "these are not a tracker's weights") from error
+    return tracker
+
+
 class Coach:
     """Trains one tracker on whichever demonstrations it was last given."""
 
     def __init__(self, robot: Robot, weights: Path | None) -> None:
         self._robot = robot
-        self.tracker = ActorCritic(REFLECTION, hidden=_HIDDEN, noise=0.55)
-        if weights:
-            arrays = read_npz(weights)
-            try:
-                self.tracker.load_state_dict({k: torch.tensor(v) for k, v in arrays.items()})
-            except (RuntimeError, TypeError) as error:
-                raise FileError(weights, "these are not a tracker's weights") from error
+        self.tracker = load_tracker(weights)
         self.ppo = Ppo(self.tracker, PpoConfig())
 
     def assign(self, demonstrations: Sequence[Demonstration]) -> None:

@@ -12,7 +12,7 @@ from mocap2e1.units import FPS
 
 _EPISODE = (FPS, 3 * FPS)  # frames; short, so that little time goes to what is easy
 _RUN_UP = 60  # frames before a failure from which it is practised
-_VALUE_SCALE = 0.1  # keeps returns near 1
+VALUE_SCALE = 0.1  # keeps returns near 1
 
 
 class Practice:
@@ -40,7 +40,7 @@ class Practice:
         cut = (frames >= self._stop) & ~failed
         if len(ended := (failed | cut).nonzero()[:, 0]):
             self._restart(ended)
-        return Outcome(_VALUE_SCALE * reward, failed, cut)
+        return Outcome(VALUE_SCALE * reward, failed, cut)
 
     def review(self) -> float:
         """Re-weigh the starts by recent failures. Return the failures per second of motion."""

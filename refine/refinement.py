@@ -11,6 +11,7 @@ from mocap2e1.motion import Motion
 from mocap2e1.refine.coach import Coach
 from mocap2e1.refine.config import RefineConfig
 from mocap2e1.refine.reference import Demonstration
+from mocap2e1.refine.search import search
 from mocap2e1.refine.trial import Refinement, run_trial
 from mocap2e1.robot import Robot
 from mocap2e1.terrain import Terrain
@@ -21,6 +22,7 @@ Progress = Callable[[float, str], None]
 _TRIAL_EVERY = 300  # steps of training for each frame, which keeps trials to a fifth of the time
 _LEAST_STEPS = 60_000
 _HELP_UNTIL = 3000  # steps of training for each frame
+_SEARCH_FROM, _SEARCH_EVERY = 1200, 900  # likewise; a search costs some 400
 _PATIENCE = 10  # trials with no better rollout, after which the best one is kept
 
 
@@ -50,7 +52,7 @@ def refine_together(
     """
     config, report = config or RefineConfig(), on_progress or (lambda share, status: None)
     everyone = [_Pupil(d, config.budget(d.motion.duration)) for d in demonstrations]
-    pupils, assigned = list(everyone), 0
+    pupils, assigned = list(everyone), list[Motion]()
 
     def tell() -> None:
         share = sum(p.spent / p.budget if p in pupils else 1 for p in everyone) / len(everyone)
@@ -68,9 +70,9 @@ def refine_together(
                     yield everyone.index(pupil), pupil.best
             if not pupils:
                 return
-            if assigned != len(pupils):
-                coach.assign([pupil.demonstration for pupil in pupils])
-                assigned = len(pupils)
+            if assigned != (motions := [p.way or p.demonstration.motion for p in pupils]):
+                terrains = [pupil.demonstration.terrain for pupil in pupils]
+                coach.assign(list(map(Demonstration, terrains, assigned := motions)))
             if any(pupil.most_help == 1 for pupil in pupils):
                 coach.stir()
             _practise(coach, pupils, tell)
@@ -87,11 +89,16 @@ class _Pupil:
     spent: float = 0.0
     steps_per_frame: float = 0.0
     stale_trials: int = 0
+    search_at: float = _SEARCH_FROM  # steps for each frame
+    way: Motion | None = None  # physical, so it is easier to follow than the demonstration
     best: Refinement = field(default_factory=lambda: Refinement(None, None, {}))
 
     def sit_trial(self, coach: Coach, robot: Robot) -> None:
         started = time.monotonic()
-        result = run_trial(coach.tracker, robot, self.demonstration)
+        result = run_trial(coach.tracker, robot, self.demonstration, self.way)
+        if not (result.rollout or self.best.rollout) and self.steps_per_frame >= self.search_at:
+            self.way = search(coach.tracker, robot, self.demonstration) or self.way
+            self.search_at = self.steps_per_frame + _SEARCH_EVERY * (3 if self.way else 1)
         self.stale_trials += 1
         if self.best.rollout is None or result.shortfall < self.best.shortfall:
             self.best, self.stale_trials = replace(result, tracker=coach.weights()), 0
@@ -99,7 +106,9 @@ class _Pupil:
 
     @property
     def most_help(self) -> float:
-        return 0.0 if self.best.rollout else max(1 - self.steps_per_frame / _HELP_UNTIL, 0.0)
+        if self.best.rollout or self.way:
+            return 0.0
+        return max(1 - self.steps_per_frame / _HELP_UNTIL, 0.0)
 
     @property
     def is_final(self) -> bool:

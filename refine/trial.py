@@ -13,6 +13,7 @@ from mocap2e1.motion import Motion, Rollout
 from mocap2e1.refine.diagnosis import diagnose
 from mocap2e1.refine.follow import Followers
 from mocap2e1.refine.reference import Demonstration, Reference
+from mocap2e1.refine.reward import is_lost
 from mocap2e1.robot import Robot
 from mocap2e1.robot.kinematics import link_states
 from mocap2e1.sim.physics import Variation
@@ -31,6 +32,7 @@ class Refinement:
     failure: Failure | None
     measures: dict[str, float]
     tracker: bytes = b""  # the weights that made the rollout, as `Coach.weights` gives them
+    searched: bool = False  # they follow a way that was searched for, and not the motion itself
 
     def __str__(self) -> str:
         if self.rollout is None:
@@ -47,12 +49,16 @@ class Refinement:
         return max(error / GOOD_ERROR - 1, 0) + max(GOOD_ROBUST - robust, 0)
 
 
-def run_trial(tracker: ActorCritic, robot: Robot, demonstration: Demonstration) -> Refinement:
+def run_trial(
+    tracker: ActorCritic, robot: Robot, demonstration: Demonstration, way: Motion | None = None
+) -> Refinement:
+    """Follow the demonstration, or a `way` through it. Either is judged by the demonstration."""
     terrain, motion = demonstration
-    reference = Reference(robot, [demonstration])
+    standard = Reference(robot, [demonstration])
+    reference = Reference(robot, [Demonstration(terrain, way)]) if way else standard
     robots = _at_the_start(robot, reference, noise=torch.linspace(0, 0.6, CANDIDATES))
     recorder = Recorder(robots.sim, CANDIDATES)
-    lengths, tracked, scores = _follow(tracker, robots, recorder)
+    lengths, tracked, scores = _follow(tracker, robots, standard, recorder)
     if not tracked.any():
         furthest = int(lengths.argmax())
         attempt = recorder.rollout(furthest, int(lengths[furthest]))
@@ -61,15 +67,18 @@ def run_trial(tracker: ActorCritic, robot: Robot, demonstration: Demonstration) 
         rollout = recorder.rollout(index, len(motion))
         failure = check_physical(robot, terrain, rollout.qpos, rollout.qvel, rollout.ctrl)
         if failure is None:
-            robust = _robustness(tracker, robot, reference)
-            return Refinement(rollout, None, _measures(robot, rollout, motion) | {"robust": robust})
+            robust = _robustness(tracker, robot, reference, standard)
+            measures = _measures(robot, rollout, motion) | {"robust": robust}
+            return Refinement(rollout, None, measures, searched=way is not None)
     return Refinement(None, failure, {})
 
 
-def _robustness(tracker: ActorCritic, robot: Robot, reference: Reference) -> float:
+def _robustness(
+    tracker: ActorCritic, robot: Robot, reference: Reference, standard: Reference
+) -> float:
     robots = _at_the_start(robot, reference, noise=torch.ones(PERTURBED))
     robots.sim.randomise(torch.arange(PERTURBED), Variation())
-    _, tracked, _ = _follow(tracker, robots, Recorder(robots.sim, 0))
+    _, tracked, _ = _follow(tracker, robots, standard, Recorder(robots.sim, 0))
     return tracked.float().mean().item()
 
 
@@ -83,7 +92,7 @@ def _at_the_start(robot: Robot, reference: Reference, noise: Tensor) -> Follower
 
 
 def _follow(
-    tracker: ActorCritic, robots: Followers, recorder: Recorder
+    tracker: ActorCritic, robots: Followers, standard: Reference, recorder: Recorder
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Return each robot's frames up to its failure, whether it had none, and its total reward."""
     lengths, scores = torch.ones_like(robots.frames), torch.zeros(len(robots.frames))
@@ -93,7 +102,7 @@ def _follow(
         recorder.capture()
         scores += reward * tracking
         lengths += tracking
-        tracking &= ~failed
+        tracking &= ~failed & ~is_lost(robots.body, standard.body.rows(robots.frames))
         if not tracking.any():
             break
     return lengths, tracking, scores

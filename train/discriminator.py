@@ -25,11 +25,11 @@ class Discriminator(nn.Module):
         self.trunk = nn.Sequential()
         for inputs, outputs in pairwise((config.window * len(centre), *config.hidden)):
             self.trunk.extend([nn.Linear(inputs, outputs), nn.ReLU()])
-        self.heads = nn.Linear(config.hidden[-1], heads)
+        self.heads, self._shared = nn.Linear(config.hidden[-1], heads), config.shared_head
 
     def forward(self, windows: Tensor, heads: Tensor) -> Tensor:
         scores = self.heads(self.trunk((windows - self.centre).flatten(1)))
-        return scores.gather(1, heads[:, None])[:, 0]
+        return scores[:, 0] if self._shared else scores.gather(1, heads[:, None])[:, 0]
 
     @torch.no_grad()
     def reward(self, windows: Tensor, heads: Tensor) -> Tensor:
@@ -49,9 +49,11 @@ class StylePrior:
 
     def update(self, windows: Tensor, heads: Tensor) -> None:
         """Learn from the policy's windows, each judged by the head of its own terrain class."""
-        config = self._config
+        config, references = self._config, self._references
         for batch in torch.randint(len(windows), (config.updates, config.batch)):
-            examples = self._references.windows(self._references.draw(heads[batch]))
+            anywhere = torch.randint(len(references), batch.shape)
+            frames = anywhere if config.shared_head else references.draw(heads[batch])
+            examples = references.windows(frames)
             real = self.discriminator(examples.requires_grad_(), heads[batch])
             fake = self.discriminator(windows[batch], heads[batch])
             (slope,) = torch.autograd.grad(real.sum(), examples, create_graph=True)

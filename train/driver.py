@@ -19,7 +19,7 @@ class Driver:
     def __init__(self, run: Path | str, terrain: Terrain) -> None:
         self._policy = Policy.load(run)
         self.robot = self._policy.robot
-        self._walkers = Walkers(Simulation(self.robot, terrain, 1))
+        self._walkers = Walkers(Simulation(self.robot, terrain, 1), self._policy.perception)
         self.reset()
 
     def reset(self) -> None:

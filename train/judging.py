@@ -7,10 +7,12 @@ from mocap2e1.motion import Rollout
 from mocap2e1.robot import Robot
 from mocap2e1.robot.names import FEET, TRUNK, link_ids
 from mocap2e1.terrain import Terrain
-from mocap2e1.units import FPS, Bools
+from mocap2e1.train.edges import LEAST_RISE
+from mocap2e1.units import FPS, Bools, Floats
 
-SPEED_TOLERANCE = 0.15  # m/s, of the mean velocity on flat ground
+TOLERANCE = 0.15  # m/s and rad/s, of the mean velocity on flat ground
 _EXIT = 0.5  # m beyond the last obstacle
+_ALONG = np.array([(-0.2, 0), (0, 0), (0.2, 0)])  # m; allows for an edge that is askew
 _UPRIGHT = 0.8  # cosine of the base's tilt
 
 
@@ -24,33 +26,37 @@ def finish_line(terrain: Terrain) -> float:
     return max((solid.vertices[:, 0].max() + _EXIT for solid in terrain.solids), default=np.inf)
 
 
-def judge(robot: Robot, terrain: Terrain, episode: Rollout, speed: float) -> str | None:
-    """Return the cause of failure, or None for a success. `speed` was the forward command."""
+def judge(robot: Robot, terrain: Terrain, episode: Rollout, command: Floats) -> str | None:
+    """Return the cause of failure, or None for a success."""
     if episode.contact_force[:, link_ids(*TRUNK)].any():
         return "head, torso or waist touched the terrain"
-    cause = _judge_crossing(terrain, episode) if terrain.solids else _judge_walk(episode, speed)
+    cause = _judge_crossing(terrain, episode) if terrain.solids else _judge_walk(episode, command)
     if cause is None and check_physical(robot, terrain, episode.qpos, episode.qvel, episode.ctrl):
         return "not physical"
     return cause
 
 
-def _judge_walk(episode: Rollout, speed: float) -> str | None:
+def _judge_walk(episode: Rollout, command: Floats) -> str | None:
     if episode.duration < 20 or not _on_its_feet(episode).all():
         return "fell"
-    velocity = (episode.qpos[-1, :2] - episode.qpos[0, :2]) / episode.duration
-    return (
-        "off the command" if np.hypot(velocity[0] - speed, velocity[1]) > SPEED_TOLERANCE else None
-    )
+    (x, y), yaw = episode.qpos[:, :2].T, np.unwrap(2 * np.arctan2(*episode.qpos[:, [6, 3]].T))
+    heading = yaw[1:] if command[2] else 0  # without a turn, it is held along +x
+    travel = np.sum(np.diff(x + 1j * y) * np.exp(-1j * heading))
+    error = np.array([travel.real, travel.imag, yaw[-1] - yaw[0]]) / episode.duration - command
+    return "off the command" if max(np.hypot(*error[:2]), abs(error[2])) > TOLERANCE else None
 
 
 def _judge_crossing(terrain: Terrain, episode: Rollout) -> str | None:
     x, y, z = episode.qpos[:, :3].T
     if len(episode) < FPS or x[-FPS:].min() < finish_line(terrain):
         return "did not get across"
-    for low, high in terrain.packed.bounds:
-        over = (low[0] <= x) & (x <= high[0])
-        if not np.all((low[1] <= y[over]) & (y[over] <= high[1]) & (z[over] > high[2])):
-            return "went around an obstacle"
+    ways = np.column_stack([x, y]), np.column_stack([x, 0 * y])
+    beneath, straight = (
+        terrain.height(ways[0][:, None] + _ALONG).max(axis=1),
+        terrain.height(ways[1]),
+    )
+    if np.any((beneath < straight - LEAST_RISE) | (z < straight)):
+        return "went around an obstacle"
     return None if _on_its_feet(episode[-FPS:]).all() else "not on its feet after the exit"
 
 

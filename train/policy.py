@@ -1,32 +1,43 @@
-"""A trained policy, loaded from its run."""
+"""A policy: perception, and the actor that it feeds."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from mocap2e1.learning.networks import ActorCritic
-from mocap2e1.learning.storage import load_state
 from mocap2e1.robot import Robot
-from mocap2e1.train.learner import new_policy
-from mocap2e1.train.run import CHECKPOINT, read_record
+from mocap2e1.train.checkpoint import restoring
+from mocap2e1.train.config import TrainConfig
+from mocap2e1.train.perception import Perception, sensed
+from mocap2e1.train.run import read_record
+from mocap2e1.train.task import privileged
 
 
-@dataclass(frozen=True)
-class Policy:
-    robot: Robot
-    model: ActorCritic
+class Policy(nn.Module):
+    def __init__(self, robot: Robot, config: TrainConfig) -> None:
+        super().__init__()
+        self.robot = robot
+        self.perception = Perception(robot, config.perception)
+        self.model = ActorCritic(
+            sensed(config.perception),
+            privileged(config),
+            hidden=config.hidden,
+            critic_hidden=config.critic_hidden,
+            experts=config.experts,
+            noise=config.noise,
+        )
 
     @classmethod
     def load(cls, run: Path | str) -> "Policy":
-        record = read_record(Path(run))
-        weights = load_state(Path(run) / CHECKPOINT)["ppo"]["model"]
-        model = new_policy(record.config)
-        model.load_state_dict(weights)
-        return cls(record.robot, model)
+        record = read_record(run)
+        policy = cls(record.robot, record.config)
+        with restoring(run) as state:
+            policy.model.load_state_dict(state["ppo"]["model"])
+            policy.perception.load_state_dict(state["perception"])
+        return policy
 
-    def __call__(self, sensed: Tensor) -> Tensor:
+    def forward(self, sensed: Tensor) -> Tensor:
         """Return the mean action for `Walkers.observe`, with nothing privileged filled in."""
         missing = len(self.model.normaliser.mean) - sensed.shape[1]
         return self.model.act(torch.nn.functional.pad(sensed, (0, missing)))

@@ -6,28 +6,36 @@ import torch
 from torch import Tensor
 
 from mocap2e1.library import Entry
-from mocap2e1.mirror import mirrored
+from mocap2e1.refine.body import BodyReader
 from mocap2e1.robot import Robot
 from mocap2e1.sim.state import as_tensor
 from mocap2e1.sim.timeline import Timeline
 from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.features import height_scan, style_features
+from mocap2e1.train.pieces import cut
 from mocap2e1.train.rewards import velocity
 
 _STRIDE = torch.arange(-25, 26, 2)  # frames over which a velocity is averaged into a command
 
 
 class References(Timeline):
-    """Each entry and its mirror image. `head` is each frame's index into the config's classes."""
+    """The entries' pieces, and then their mirror images.
+
+    `head` is each frame's index into the config's classes. A frame is `whole` if its entry was
+    not cut into moves.
+    """
 
     def __init__(self, robot: Robot, entries: Sequence[Entry], config: TrainConfig) -> None:
-        scenes = [(entry.terrain, entry.motion) for entry in entries]
-        super().__init__(robot, [*scenes, *(mirrored(*scene) for scene in scenes)])
-        heads = torch.tensor([config.classes.index(entry.terrain_class) for entry in entries])
-        self.head = heads.repeat(2)[self.motion_id]
+        pieces = [piece for entry in entries for piece in cut(entry)]
+        self.pieces = [*pieces, *(piece.mirrored() for piece in pieces)]
+        super().__init__(robot, [(piece.terrain, piece.motion) for piece in self.pieces])
+        heads = [config.classes.index(piece.entry.terrain_class) for piece in self.pieces]
+        self.head = torch.tensor(heads)[self.motion_id]
+        self.whole = torch.tensor([piece.move is None for piece in pieces] * 2)[self.motion_id]
         self.is_flat = torch.tensor([name == "flat" for name in config.classes])
 
         state, frames = self.state, torch.arange(len(self))
+        self.body = BodyReader(robot, self.terrain).read(state)
         scan = height_scan(self.terrain, state, config.style.scan_stride)
         self.features = style_features(state, scan, as_tensor(robot.effort))
         self._history = self.around(frames, torch.arange(1 - config.style.window, 1))

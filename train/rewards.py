@@ -6,10 +6,10 @@ from torch import Tensor
 from mocap2e1.robot.names import FEET, link_ids
 from mocap2e1.sim import rotations
 from mocap2e1.sim.state import State
-from mocap2e1.sim.strain import Strain, trunk_touches
+from mocap2e1.sim.strain import Strain
 
 _FEET = link_ids(*FEET)
-_LOWEST_BASE = 0.45  # m above flat ground
+_LOWEST_BASE = 0.45  # m above the ground
 
 
 def velocity(state: State) -> Tensor:
@@ -21,17 +21,25 @@ def velocity(state: State) -> Tensor:
 def obedience(mean_velocity: Tensor, command: Tensor) -> Tensor:
     """Return (N,) rewards in [0, 1]: 1 at the commanded velocity."""
     error = mean_velocity - command
-    return 0.7 * (error[:, :2].norm(dim=-1) / -0.4).exp() + 0.3 * (error[:, 2].abs() / -0.4).exp()
+    return 0.6 * (error[:, :2].norm(dim=-1) / -0.35).exp() + 0.4 * (error[:, 2].abs() / -0.4).exp()
 
 
 def roughness(state: State, action_change: Tensor, strain: Strain) -> Tensor:
-    """Return (N,) costs of trembling, sliding, stamping and working the motors too hard."""
+    """Return (N,) costs of trembling, sliding, stamping and working the motors too hard.
+
+    The cost of a change levels off, since a jump needs sudden ones.
+    """
     slip = state.link_lin_vel[:, _FEET, :2].norm(dim=-1) * (state.load[:, _FEET] > 20)
-    return 0.15 * action_change.square().mean(-1) + 0.1 * slip.sum(-1) + strain.cost(state)
+    trembling = action_change.square().clamp(max=1.5).mean(-1)
+    return 0.15 * trembling + 0.1 * slip.clamp(max=1).sum(-1) + strain.cost(state)
 
 
-def has_fallen(state: State, on_flat: Tensor) -> Tensor:
-    """On flat ground, sinking or tipping far is a fall already. A climb may do either."""
+def overspeed(overdrive: Tensor) -> Tensor:
+    """Return costs of driving a motor past its speed limit: small, and steep near 1.5 times."""
+    return 0.2 * (overdrive > 1) + 12 * (overdrive - 1.33).clamp(0, 0.4)
+
+
+def is_down(state: State, ground: Tensor) -> Tensor:
+    """Return who has sunk or tipped far. For a walk that is a fall, but a climb may do either."""
     upright = rotations.matrix(state.base_quat)[:, 2, 2]
-    down = (state.base_pos[:, 2] < _LOWEST_BASE) | (upright < 0.5)
-    return trunk_touches(state) | (on_flat & down)
+    return (state.base_pos[:, 2] < ground + _LOWEST_BASE) | (upright < 0.5)

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from mocap2e1.errors import FileError
 from mocap2e1.library import Entry, locate
+from mocap2e1.refine.config import GENERAL_TRACKER
 from mocap2e1.train.config import TrainConfig
 
 
-def select_entries(path: Path | str, config: TrainConfig) -> list[Entry]:
-    """Return the refined entries of the config's classes that the user has not rejected."""
+def select_entries(path: Path | str, config: TrainConfig) -> tuple[list[Entry], dict[str, Path]]:
+    """Return the refined, unrejected entries of the config's classes, and their trackers."""
     if (found := locate(path)) is None:
         raise FileError(path, "this is not a library", "Make one with `mocap2e1 convert`")
     library, names = found
@@ -27,4 +28,7 @@ def select_entries(path: Path | str, config: TrainConfig) -> list[Entry]:
         if entry.robot != entries[0].robot:
             cause = f"{entries[0].name} and {entry.name} were made for different robots"
             raise FileError(path, cause, "Convert them with the same --limits and --urdf")
-    return entries
+    return entries, {
+        entry.name: library.tracker_path(entry.tracker) if entry.tracker else GENERAL_TRACKER
+        for entry in entries
+    }

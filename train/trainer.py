@@ -1,37 +1,34 @@
 """Train a policy on a library, in a folder that it can be resumed from."""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock, Timeout
-from torch.utils.tensorboard import SummaryWriter
 
 from mocap2e1.errors import FileError, UserError
+from mocap2e1.learning import team
 from mocap2e1.learning.ppo import learning_threads
-from mocap2e1.learning.storage import load_state, save_state
 from mocap2e1.library import Entry
+from mocap2e1.terrain import Solid, Terrain
+from mocap2e1.train.checkpoint import restoring
 from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.evaluation import evaluate
 from mocap2e1.train.learner import Learner
+from mocap2e1.train.loop import Progress, learn
+from mocap2e1.train.own_course import read_course
 from mocap2e1.train.run import (
-    CHECKPOINT,
     EPISODES,
+    PRETRAINED,
     VERSION,
     RunRecord,
     is_run,
     read_record,
-    write_record,
+    resolve,
 )
 from mocap2e1.train.selection import select_entries
-
-Progress = Callable[[float, RunRecord], None]
-"""Takes the share of the time that is spent, and the run so far."""
-
-_UPDATES_PER_LOG = 10
-_CHECKPOINT_EVERY = 60  # s
 
 
 def train(
@@ -40,70 +37,71 @@ def train(
     config: TrainConfig | None = None,
     *,
     resume: bool = False,
+    start_from: Path | str | None = None,
+    courses: Sequence[Path | str] = (),
     on_progress: Progress | None = None,
 ) -> RunRecord:
     """Train for `config.minutes`, and leave a checkpoint, logs and a few episodes in `run`.
 
-    With `resume`, go on from the run's checkpoint for that long again, under its own settings.
+    Args:
+        library: A library, or `starter`.
+        run: The run's folder.
+        config: The settings. A run that goes on from another keeps that one's networks.
+        resume: Go on from the run's checkpoint for that long again, under its own settings.
+        start_from: Another run, or `pretrained`, to fine-tune.
+        courses: Course files or meshes, which get half of the practice.
+        on_progress: Called with the share of the time that is spent, and the run so far.
     """
     run, config = Path(run), config or TrainConfig()
     if not config.minutes > 0:
         raise UserError(f"the minutes to train must be above 0, not {config.minutes}")
-    earlier = read_record(run) if resume else None
+    source = run if resume and (is_run(run) or not start_from) else start_from
+    earlier = read_record(source) if source else None
+    _check_folder(run, resuming=source == run and resume)
     if earlier:
-        config = replace(earlier.config, minutes=config.minutes)
-    elif is_run(run):
-        raise FileError(run, "this holds a run already", "Add --resume, or name another folder")
-    elif run.exists() and (not run.is_dir() or any(run.glob("[!.]*"))):
-        raise FileError(run, "this is not an empty folder", "Name another one")
-    entries = select_entries(library, config)
+        own = earlier.config if resume and source == run else _with_networks(config, earlier.config)
+        config = replace(own, minutes=config.minutes, steps=config.steps or own.steps)
+    entries, trackers = select_entries(library, config)
     record = earlier or RunRecord(VERSION, config, entries[0].robot, {})
-    record = replace(record, config=config, references=_names_by_class(entries))
+    corners = [[s.vertices.tolist() for s in read_course(path).solids] for path in courses]
+    record = replace(
+        record,
+        config=config,
+        robot=entries[0].robot,
+        references=_names_by_class(entries),
+        courses=corners or record.courses,
+    )
+    terrains = [Terrain(tuple(Solid(np.array(s)) for s in course)) for course in record.courses]
 
-    with _sole_use(run), learning_threads(config.seed + record.steps):
-        learner = Learner(record.robot, entries, config)
-        if earlier:
-            learner.load_state_dict(load_state(run / CHECKPOINT))
-        record = _learn(learner, run, record, on_progress or (lambda share, record: None))
-        evaluate(run, "flat", episodes=2, record=run / EPISODES)
+    with team.joined(), learning_threads(config.seed + record.steps):
+        learner = Learner(record.robot, entries, trackers, terrains, config)
+        if source:
+            with restoring(source) as state:
+                learner.load_state_dict(state)
+        with _sole_use(run) if team.rank() == 0 else nullcontext():
+            record = learn(learner, run, record, on_progress or (lambda share, record: None))
+            if team.rank() == 0:
+                crossed = [name for name in ("high", "mid", "low") if name in record.references]
+                evaluate(run, [*crossed, "flat"][0], episodes=2, record=run / EPISODES)
     return record
 
 
-def _learn(learner: Learner, run: Path, record: RunRecord, report: Progress) -> RunRecord:
-    def save() -> None:
-        save_state(run / CHECKPOINT, learner.state_dict())
-        write_record(run, record)
+def _check_folder(run: Path, resuming: bool) -> None:
+    if resolve(run) == PRETRAINED:
+        remedy = "Name another folder, and add --start-from pretrained"
+        raise FileError(run, "this names the shipped policy, which is read-only", remedy)
+    if is_run(run) and not resuming:
+        raise FileError(run, "this holds a run already", "Add --resume, or name another folder")
+    if not resuming and run.exists() and (not run.is_dir() or any(run.glob("[!.]*"))):
+        raise FileError(run, "this is not an empty folder", "Name another one")
 
-    save()
-    started = saved = time.monotonic()
-    earlier_minutes, share = record.minutes, 0.0
-    with SummaryWriter(str(run), purge_step=learner.ppo.steps + 1) as log:
-        try:
-            while share < 1:
-                updates = [learner.update() for _ in range(_UPDATES_PER_LOG)]
-                figures = {
-                    name: sum(u[name] for u in updates) / len(updates) for name in updates[0]
-                }
-                for name, figure in figures.items():
-                    log.add_scalar(name, figure, learner.ppo.steps)
-                minutes = (time.monotonic() - started) / 60
-                share = min(minutes / record.config.minutes, 1)
-                record = replace(
-                    record,
-                    steps=learner.ppo.steps,
-                    minutes=earlier_minutes + minutes,
-                    figures=figures,
-                )
-                report(share, record)
-                if time.monotonic() - saved > _CHECKPOINT_EVERY:
-                    save()
-                    saved = time.monotonic()
-        except KeyboardInterrupt:
-            record = replace(record, steps=learner.ppo.steps)
-            save()
-            raise
-    save()
-    return record
+
+def _with_networks(config: TrainConfig, source: TrainConfig) -> TrainConfig:
+    """Return the settings, with all that shapes a network taken from `source`."""
+    shape = {name: getattr(source.style, name) for name in ("window", "scan_stride", "hidden")}
+    names = ("classes", "experts", "hidden", "critic_hidden", "perception")
+    kept = {name: getattr(source, name) for name in names}
+    return replace(config, style=replace(config.style, **shape), **kept)
 
 
 @contextmanager

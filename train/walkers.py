@@ -3,61 +3,81 @@
 import torch
 from torch import Tensor
 
-from mocap2e1.mirror import JOINTS, SPIN, VECTOR, Reflection
 from mocap2e1.robot import JOINT_NAMES
 from mocap2e1.sim import rotations
+from mocap2e1.sim.depth import DEPTH_SIZE, DepthCamera
 from mocap2e1.sim.physics import Simulation
 from mocap2e1.sim.state import State, as_tensor
+from mocap2e1.train.perception import Perception
 
 ACTION_SCALE = 0.25  # rad
-HISTORY = 3  # frames of proprioception that the actor sees
+PICTURE_EVERY = 2  # control steps
 
 _JOINTS = len(JOINT_NAMES)
 _SENSOR_NOISE = torch.tensor([*[0.1] * 3, *[0.02] * 3, *[0.005] * _JOINTS, *[0.3] * _JOINTS])
-_FRAME = SPIN + VECTOR + JOINTS * 3
-
-COMMAND = Reflection.of_signs(1, -1, -1)
-SENSED = COMMAND + _FRAME * HISTORY
-"""What a mirror does to `Walkers.observe`."""
+_CAMERA_ERROR = torch.tensor([*[0.01] * 3, *[0.015] * 3])  # m and rad, at most
+_DEPTH_NOISE, _HOLES = 0.04, 0.04  # at most: the noise's span as a share of depth; share of pixels
 
 
 class Walkers:
     """Training, evaluation and live driving all go through this, so they cannot disagree.
 
     An action is the joints' offset from the default pose. Every second robot gets it a step late.
+    The camera runs at half the control rate, and half of the robots get each picture one late.
     """
 
-    def __init__(self, sim: Simulation) -> None:
-        self.sim = sim
-        self.action = torch.zeros(sim.size, _JOINTS)
-        self._late = (torch.arange(sim.size) % 2 == 1)[:, None]
+    def __init__(self, sim: Simulation, perception: Perception) -> None:
+        self.sim, self._perception, size = sim, perception, sim.size
+        self.action = torch.zeros(size, _JOINTS)
+        self.late = (torch.arange(size) % 2)[:, None].float()
         self._default = as_tensor(sim.robot.default_angles)
-        self._history = torch.zeros(sim.size, HISTORY, len(_FRAME))
+        self._mind = torch.zeros(size, perception.memory_size)
+        self.memory = [self.action, self.late, self._mind]
+
+        self._camera, self._clock = DepthCamera(sim.robot, sim.terrain), 0
+        self._camera_errors = (_CAMERA_ERROR * (2 * torch.rand(size, 6) - 1)).double().numpy()
+        self._graininess, self._slow = torch.rand(size, 1, 1), torch.rand(size, 1, 1) < 0.5
+        self.picture, self._taken = torch.zeros(2, size, DEPTH_SIZE, DEPTH_SIZE)
 
     def start(self, ids: Tensor, qpos: Tensor, qvel: Tensor) -> None:
         self.sim.place(ids, qpos, qvel)
-        self.action[ids] = (qpos[:, 7:] - self._default) / ACTION_SCALE
-        self._history[ids] = self._sense(self.sim.state.rows(ids), self.action[ids])[:, None]
+        self.action[ids], self._mind[ids] = self.action_for(qpos[:, 7:]), 0
+        self.picture[ids] = self._taken[ids] = self._photograph(ids)
 
+    def action_for(self, targets: Tensor) -> Tensor:
+        return (targets - self._default) / ACTION_SCALE
+
+    @torch.no_grad()
     def observe(self, command: Tensor) -> Tensor:
-        """Return the actor's input for (N, 3) commands: forward, left and turning speed."""
-        return torch.cat([command, self._history.flatten(1)], dim=1)
-
-    def step(self, action: Tensor) -> Tensor:
-        """Advance one control step. Return whose physics broke down."""
-        applied = torch.where(self._late, self.action, action)
-        broken = self.sim.step(self._default + ACTION_SCALE * applied)
-        self.action = action.clone()
-        latest = self._sense(self.sim.state, action)
-        self._history = torch.cat([self._history[:, 1:], latest[:, None]], dim=1)
-        return broken
-
-    def _sense(self, state: State, action: Tensor) -> Tensor:
+        """Return the actor's input for (N, 3) commands. Call it once for each step."""
+        state = self.sim.state
         gravity = -rotations.matrix(state.base_quat)[:, 2]
         readings = torch.cat(
             [state.qvel[:, 3:6], gravity, state.joint_pos - self._default, state.joint_vel], dim=1
         )
-        return torch.cat([readings + _SENSOR_NOISE * torch.randn_like(readings), action], dim=1)
+        frame = torch.cat([readings + _SENSOR_NOISE * torch.randn_like(readings), self.action], 1)
+        row, mind, self.glimpse = self._perception(command, frame, self.picture, self._mind.clone())
+        self._mind.copy_(mind)
+        return row
+
+    def step(self, action: Tensor) -> Tensor:
+        """Advance one control step. Return whose physics broke down."""
+        broken = self.sim.step(self._default + ACTION_SCALE * action.lerp(self.action, self.late))
+        self.action.copy_(action)
+        self._clock += 1
+        if self._clock % PICTURE_EVERY == 0:
+            fresh = self._photograph(torch.arange(self.sim.size))
+            self.picture, self._taken = torch.where(self._slow, self._taken, fresh), fresh
+        return broken
+
+    def _photograph(self, ids: Tensor) -> Tensor:
+        """Return noisy pictures. A hole reads as the nearest depth that the camera knows."""
+        state, errors = self.sim.state, self._camera_errors[ids.numpy()]
+        pos, quat = state.link_pos[ids].numpy(), state.link_quat[ids].numpy()
+        depth = torch.from_numpy(self._camera.pictures(pos, quat, errors))
+        luck, grain = torch.rand_like(depth), self._graininess[ids]
+        depth *= (1 + (luck - 0.5) * _DEPTH_NOISE * grain) * (luck > _HOLES * grain)
+        return depth.clamp_(*self.sim.robot.camera.range)
 
 
 def steer(state: State, heading: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from mocap2e1.library import Damaged, Library, Summary, is_library, locate
 from mocap2e1.mocap import CLIP_SUFFIXES, ReadOptions, read_clip
 from mocap2e1.robot import e1
 from mocap2e1.terrain import Terrain
+from mocap2e1.train.run import EPISODES, resolve
 from mocap2e1.viz.take import Take
 
 _VERDICT_STATES = {"keep": "kept", "reject": "rejected", None: "undecided"}
@@ -59,7 +60,7 @@ class Catalog:
 
     def _items_in(self, path: Path) -> list[Item]:
         if path in self.runs:
-            return list(self._files_in(path / "episodes"))
+            return list(self._files_in(resolve(path) / EPISODES))
         if located := locate(path):
             library, names = located[0], set(located[1])
             return [Item.of_entry(library, s) for s in library.summaries() if s.name in names]

@@ -25,6 +25,7 @@ THICKNESS = 0.014
 _TOUCH = 0.01  # m
 _ARROW_PER_WEIGHT, _LONGEST_ARROW = 0.5, 1.5  # m
 _RING = 0.09 * np.exp(2j * np.pi * np.arange(17) / 16)
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
 _TRAIL_FRAMES = FPS * 4 // 5
 _MOST_VERTICES = 600  # per link; the vendor's meshes have far more
 
@@ -106,6 +107,22 @@ def _scan(take: Take, actor: str, frame: int) -> Iterator[Marks]:
     yield Marks(pins, palette.ramp((heights + 1.2) / 1.4))
 
 
+def _support(take: Take, actor: str, frame: int) -> Iterator[Marks]:
+    """The footprint of each support candidate that a hand or a knee can reach, by its side."""
+    from mocap2e1.train.candidates import LIMBS, candidates_on  # brings SciPy
+
+    if actor == HUMAN or not take.terrain.solids:
+        return
+    (pos, _), qpos = take.pose(actor, frame), take.motions[actor].qpos[frame]
+    heading = 2 * np.arctan2(qpos[6:7], qpos[3:4])
+    for limb, root, end in LIMBS:
+        roots, ends = pos[link_ids(root)], pos[link_ids(end)]
+        points, scores = candidates_on(take.terrain, limb).in_reach(roots, ends, heading)
+        outline = np.column_stack([_SQUARE * limb.footprint, np.full(len(_SQUARE), THICKNESS / 2)])
+        for point in points[scores > 0]:
+            yield _line(point + outline, np.array(_side_color(end)))
+
+
 def _ring(take: Take, near: Floats, color: Color, scale: float = 1.0) -> Marks:
     gap, normal = take.terrain.nearest_surface(near)
     across = np.cross(normal, np.eye(3)[np.argmin(np.abs(normal))])
@@ -135,4 +152,5 @@ _DRAW: dict[Overlay, Callable[[Take, str, int], Iterator[Marks]]] = {
     "contacts": _contacts,
     "trails": _trails,
     "scan": _scan,
+    "support": _support,
 }

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from mocap2e1.errors import UserError
 
-Overlay = Literal["contacts", "limits", "trails", "scan", "depth"]
+Overlay = Literal["contacts", "limits", "trails", "scan", "depth", "support"]
 OVERLAYS: tuple[Overlay, ...] = get_args(Overlay)
 
 _BOUNDS = {"zoom": (0.2, 5), "moments": (1, 120), "height": (64, 1080), "limit": (1, 100)}
@@ -21,7 +21,7 @@ class Style:
     end: float | None = None
     """Last time to show, in seconds."""
     show: tuple[Overlay, ...] = ()
-    """Overlays: contacts and forces, links near limits, limb trails, height scan, depth image."""
+    """Overlays: contacts, links near limits, trails, height scan, depth, support candidates."""
     overlaid: bool = False
     """Show the human and the robots in one place, not side by side."""
     azimuth: float | None = None

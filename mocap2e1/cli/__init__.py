@@ -22,7 +22,7 @@ COMMANDS = {
     "render": ("render", "write a video, a gif or a contact sheet"),
     "train": ("train", "train a policy on a library"),
     "eval": ("evaluate", "score a policy on a course"),
-    "export": ("export", "write motions for other tools"),
+    "export": ("export", "write motions for other tools, or a policy for the robot"),
     "demo": ("demo", "run the whole pipeline on a walk of our own"),
 }
 """Each command's module in this package, and its line of help."""

@@ -1,8 +1,9 @@
 """`mocap2e1 export`."""
 
 from pathlib import Path
+from typing import Literal
 
-from mocap2e1 import exchange
+from mocap2e1 import exchange, train
 from mocap2e1.cli.common import Flag, Output, say
 from mocap2e1.errors import FileError
 from mocap2e1.exchange import Format
@@ -13,22 +14,28 @@ def run(
     path: Path,
     /,
     *,
-    format: Format = "mujoco",
+    format: Literal[Format, "onnx"] = "mujoco",
     output: Output,
     retargeted: Flag = False,
     fps: int | None = None,
     waist_roll: Flag = False,
 ) -> int:
-    """Write motions, each with its terrain, for other tools.
+    """Write motions, each with its terrain, for other tools; or a policy, for the robot.
 
     Args:
         path: LIBRARY, of which all but the rejected entries are written, or LIBRARY/NAME.
+            For onnx, a run or `pretrained`.
         format: The layout of the files. BeyondMimic reads noetix-mimic and mjlab-csv.
         output: The folder to write to.
         retargeted: Write the kinematic motion, also of entries that have a refined one.
         fps: The rate to write. By default 50, and 30 for a csv.
         waist_roll: Write 24 joints, for a model of the E1 that has waist roll.
     """
+    if format == "onnx":
+        print(train.export_policy(path, output))
+        return 0
+    if train.is_run(path):
+        raise FileError(path, "this is a policy, not a library", "Export it with --format onnx")
     if not (located := locate(path)):
         cause = "this is neither a library nor an entry" if path.exists() else "it does not exist"
         raise FileError(path, cause, "`mocap2e1 convert` makes a library")

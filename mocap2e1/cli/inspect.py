@@ -9,6 +9,7 @@ from mocap2e1.cli.pipeline import ClipOptions, describe_file
 from mocap2e1.errors import FileError
 from mocap2e1.exchange.formats import MUJOCO_MOTION
 from mocap2e1.library import Library, is_library, locate
+from mocap2e1.train import describe_run, is_run
 
 
 def run(
@@ -51,12 +52,10 @@ def describe(path: Path | str, options: ClipOptions | None = None) -> dict[str, 
         return {"kind": "entry"} | listing.describe_entry(library.summary(names[0]))
     if (path / MUJOCO_MOTION).is_file():
         path /= MUJOCO_MOTION
-    if path.is_dir():
-        from mocap2e1.train import describe_run, is_run
-
-        if not is_run(path):
-            raise FileError(path, "this folder is neither a library, an entry nor a training run")
+    if is_run(path):
         return {"kind": "run"} | describe_run(path)
+    if path.is_dir():
+        raise FileError(path, "this folder is neither a library, an entry nor a training run")
     return describe_file(path, options or ClipOptions())
 
 

@@ -41,12 +41,15 @@ def write_mujoco(folder: Path, robot: Robot, terrain: Terrain, motion: Motion) -
 
 
 def mujoco_files(robot: Robot, terrain: Terrain, motion: Motion) -> dict[str, bytes]:
-    world = _World(1, robot, [solid.vertices.tolist() for solid in terrain.solids])
     return {
         MUJOCO_SCENE: scene_xml(robot, terrain).encode(),
-        MUJOCO_WORLD: msgspec.json.encode(world),
+        MUJOCO_WORLD: world_file(robot, terrain),
         MUJOCO_MOTION: npz_bytes({"fps": FPS, **motion.arrays()}),
     }
+
+
+def world_file(robot: Robot, terrain: Terrain) -> bytes:
+    return msgspec.json.encode(_World(1, robot, [s.vertices.tolist() for s in terrain.solids]))
 
 
 def is_mujoco(folder: Path) -> bool:

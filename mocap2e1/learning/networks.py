@@ -1,11 +1,13 @@
 """The actor and the critic."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
-from mocap2e1.learning.symmetry import Parities, SymmetricMlp
+from mocap2e1.learning import team
+from mocap2e1.learning.symmetry import GatedExperts, Parities, SymmetricMlp
 from mocap2e1.mirror import JOINTS, Reflection
 
 
@@ -32,9 +34,9 @@ class Normaliser(nn.Module):
     def update(self, raw: Tensor) -> None:
         """Take in (N, width) raw rows, and with them their mirror images."""
         share, rows = len(raw) / (float(self.count) + len(raw)), self.parities(raw)
-        mean = rows.mean(0)
+        mean = team.average(rows.mean(0))
         mean[self.parities.even :] = 0
-        shift, variance = mean - self.mean, (rows - mean).square_().mean(0)
+        shift, variance = mean - self.mean, team.average((rows - mean).square_().mean(0))
         variance = self.deviation.square().lerp(variance, share) + share * (1 - share) * shift**2
         self.deviation.copy_(variance.sqrt())
         self.mean += share * shift
@@ -57,14 +59,17 @@ class ActorCritic(nn.Module):
         *,
         hidden: Sequence[int],
         noise: float,
+        critic_hidden: Sequence[int] = (),
+        experts: int = 1,
     ) -> None:
         super().__init__()
         self.normaliser = Normaliser(sensed + privileged if privileged else sensed)
         own, every, joints = Parities(sensed), self.normaliser.parities, Parities(JOINTS)
         self._sensed = slice(own.even), slice(every.even, every.even + own.odd)
         self._everything = slice(every.even), slice(every.even, None)
-        self.actor = SymmetricMlp((own.even, own.odd), hidden, (joints.even, joints.odd))
-        self.critic = SymmetricMlp((every.even, every.odd), hidden, (1, 0))
+        network = partial(GatedExperts, count=experts) if experts > 1 else SymmetricMlp
+        self.actor = network((own.even, own.odd), hidden, (joints.even, joints.odd))
+        self.critic = network((every.even, every.odd), critic_hidden or hidden, (1, 0))
         self.log_std = nn.Parameter(torch.full((len(JOINTS),), noise).log())
         self.register_buffer("to_joints", joints(torch.eye(len(JOINTS))).T, persistent=False)
 

@@ -8,9 +8,13 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor
 
+from mocap2e1.learning import team
 from mocap2e1.learning.config import PpoConfig
+from mocap2e1.learning.leveller import Leveller
 from mocap2e1.learning.networks import ActorCritic
-from mocap2e1.learning.optimiser import Optimiser
+from mocap2e1.learning.optimiser import Muon, Optimiser
+
+_COPYING_SPLIT = 2  # a teacher's labels are clean, so smaller batches serve
 
 
 class Outcome(NamedTuple):
@@ -40,15 +44,25 @@ class Experience(NamedTuple):
     cut: Tensor
 
 
+class Advice(NamedTuple):
+    """A teacher's (horizon, N, 23) actions, and how much each of them counts beside the reward."""
+
+    action: Tensor
+    weight: Tensor
+
+
 class Ppo:
     """Call `collect` and `update` in turn, inside `learning_threads`."""
 
     def __init__(self, model: ActorCritic, config: PpoConfig) -> None:
         self.model, self.config = model, config
-        self.actor_optimiser = Optimiser(
+        kind = Muon if config.muon else Optimiser
+        self.actor_optimiser = kind(
             [*model.actor.parameters(), model.log_std], config.learning_rate
         )
-        self.critic_optimiser = Optimiser(model.critic.parameters(), config.learning_rate)
+        self.critic_optimiser = kind(model.critic.parameters(), config.critic_rate)
+        self.copying_optimiser = Muon(model.actor.parameters(), config.learning_rate)
+        self._leveller = Leveller(len(model.normaliser.mean), config.levelling)
         self.steps = 0
 
     @torch.no_grad()
@@ -61,26 +75,40 @@ class Ppo:
             action = mean + std * torch.randn_like(mean)
             steps.append((action, mean, *task.step(action)))
             observations.append(task.observe())
-        self.steps += self.config.horizon * len(action)
+        self.steps += self.config.horizon * len(action) * team.size()
         return Experience(torch.stack(observations), *map(torch.stack, zip(*steps, strict=True)))
 
-    def update(self, experience: Experience) -> dict[str, float]:
-        """Improve the actor and the critic, each on its own core."""
+    def update(
+        self, experience: Experience, advice: Advice | None = None, only_copy: bool = False
+    ) -> dict[str, float]:
+        """Improve the actor and the critic, each on its own core if this process works alone.
+
+        With `only_copy`, the actor follows the advice and ignores the reward.
+        """
         with torch.no_grad():
             inputs = self.model.normaliser(experience.observation.flatten(0, 1))
             values = self.model.value(inputs).view(experience.observation.shape[:2])
             advantage = advantages(experience, values, self.config.discount, self.config.gae)
         inputs, returns = inputs[: advantage.numel()], (advantage + values[:-1]).flatten()
+        if self.config.levelling:
+            advantage = self._leveller.level(inputs, advantage.flatten())
         orders = [torch.randperm(len(inputs)) for _ in range(self.config.epochs)]
         batches = [batch for order in orders for batch in order.chunk(self.config.minibatches)]
         with ThreadPoolExecutor(initializer=torch.set_num_threads, initargs=(1,)) as pool:
             value_loss = pool.submit(self._fit_critic, inputs, returns, batches)
-            kl = self._fit_actor(inputs, experience, advantage.flatten(), batches)
+            if team.size() > 1:
+                value_loss.result()  # the members must exchange gradients in one order
+            advice = advice and Advice._make(field.flatten(0, 1) for field in advice)
+            if advice and only_copy:
+                figures = {"copy_error": self._copy(inputs, advice, batches)}
+            else:
+                kl = self._fit_actor(inputs, experience, advantage.flatten(), advice, batches)
+                figures = {"kl": kl}
         self.model.normaliser.update(experience.observation[::3].flatten(0, 1))
         return {
             "reward": experience.reward.mean().item(),
             "value_loss": value_loss.result(),
-            "kl": kl,
+            **figures,
             "learning_rate": self.actor_optimiser.rate,
             "noise": self.model.log_std.exp().mean().item(),
         }
@@ -107,8 +135,19 @@ class Ppo:
             self.critic_optimiser.descend(loss)
         return loss.item()
 
+    def _copy(self, inputs: Tensor, advice: Advice, batches: list[Tensor]) -> float:
+        for batch in (part for whole in batches for part in whole.chunk(_COPYING_SPLIT)):
+            mean = self.model.mean(inputs.index_select(0, batch))
+            self.copying_optimiser.descend(_disobedience(mean, advice, batch))
+        return (mean - advice.action[batch]).abs().mean().item()
+
     def _fit_actor(
-        self, inputs: Tensor, experience: Experience, advantage: Tensor, batches: list[Tensor]
+        self,
+        inputs: Tensor,
+        experience: Experience,
+        advantage: Tensor,
+        advice: Advice | None,
+        batches: list[Tensor],
     ) -> float:
         config, log_std = self.config, self.model.log_std
         action, old_mean = experience.action.flatten(0, 1), experience.mean.flatten(0, 1)
@@ -122,10 +161,13 @@ class Ppo:
             clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
             gain = torch.minimum(ratio * advantage[batch], clipped * advantage[batch]).mean()
             excess = config.restraint * mean.square().sum(-1).mean()
+            if advice:
+                excess = excess + _disobedience(mean, advice, batch)
             self.actor_optimiser.descend(excess - gain - config.entropy * log_std.sum())
-        kl = 0.5 * ((mean - old_mean[batch]) / log_std.exp()).square().sum(-1).mean().item()
+        moved = ((mean - old_mean[batch]) / log_std.exp()).detach()
+        kl = team.average(0.5 * moved.square().sum(-1).mean()).item()
         correction = min(max((config.target_kl / max(kl, 1e-9)) ** 0.25, 0.5), 1.2)
-        self.actor_optimiser.rate = min(max(self.actor_optimiser.rate * correction, 1e-5), 1e-2)
+        self.actor_optimiser.rate = min(max(self.actor_optimiser.rate * correction, 3e-6), 1e-2)
         return kl
 
 
@@ -158,6 +200,11 @@ def learning_threads(seed: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(threads)
+
+
+def _disobedience(mean: Tensor, advice: Advice, batch: Tensor) -> Tensor:
+    errors = ((mean - advice.action[batch]).square() + 0.1).sqrt().sum(-1)
+    return (advice.weight[batch] * errors).mean()
 
 
 def _log_prob(action: Tensor, mean: Tensor, log_std: Tensor) -> Tensor:

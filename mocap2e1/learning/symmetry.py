@@ -67,3 +67,20 @@ class SymmetricMlp(nn.Module):
         if len(self.odd) == self._depth:
             return self.even[-1](even)
         return torch.cat([self.even[-1](even), self.odd[-1](odd)], dim=1)
+
+
+class GatedExperts(nn.Module):
+    """`SymmetricMlp`s whose outputs are blended by a gate, which a mirror leaves as it is."""
+
+    _GATE_UNITS = 32
+
+    def __init__(
+        self, inputs: tuple[int, int], hidden: Sequence[int], outputs: tuple[int, int], count: int
+    ) -> None:
+        super().__init__()
+        self.gate = SymmetricMlp(inputs, [self._GATE_UNITS], (count, 0))
+        self.experts = nn.ModuleList(SymmetricMlp(inputs, hidden, outputs) for _ in range(count))
+
+    def forward(self, even: Tensor, odd: Tensor) -> Tensor:
+        answers = torch.stack([expert(even, odd) for expert in self.experts], dim=1)
+        return (self.gate(even, odd).softmax(-1)[..., None] * answers).sum(1)

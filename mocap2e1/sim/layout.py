@@ -19,10 +19,10 @@ def side_by_side(scenes: Sequence[tuple[Terrain, AnyMotion]]) -> tuple[Terrain, 
     extents = [np.vstack([terrain.mesh()[0], motion.qpos[:, :3]]) for terrain, motion in scenes]
     pitch = max(np.ptp(points[:, :2], axis=0).max() for points in extents) + _GAP
     columns = ceil(sqrt(len(scenes)))
-    solids, motions = [], []
+    solids, motions = list[Solid](), []
     for index, ((terrain, motion), points) in enumerate(zip(scenes, extents, strict=True)):
         corner = extents[0].min(axis=0)[:2] + pitch * np.array(divmod(index, columns))
         shift = np.append(corner - points.min(axis=0)[:2], 0)
-        solids += [Solid(solid.vertices + shift) for solid in terrain.solids]
+        solids += terrain.shifted(shift).solids
         motions.append(motion.shifted(shift))
     return Terrain(tuple(solids)), motions

@@ -14,9 +14,10 @@ from mocap2e1.robot.standing import standing_pose
 from mocap2e1.scene import TIMESTEP, scene_xml
 from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.terrain import Terrain
-from mocap2e1.units import DT
+from mocap2e1.units import DT, Bools, Ints
 
 _FINE_SUBSTEPS, _COARSE_SUBSTEPS = round(DT / TIMESTEP), 2
+_QUICKER = mujoco.mjtDisableBit.mjDSBL_WARMSTART.value | mujoco.mjtDisableBit.mjDSBL_ISLAND.value
 _PUSH_SPEED = 0.12  # m/s, standard deviation
 
 
@@ -53,12 +54,22 @@ class Simulation:
         self.qpos[:] = standing_pose(robot)
         self.state = State.at(robot, self.qpos, self.qvel)
         self.breakdowns = 0
+        self.overdrive = np.zeros(size, np.float32)  # of the last step, as a share of the limit
+        (self._kp, self._kd), self._velocity = robot.gains.T, robot.velocity
+        self.running = np.ones(size, bool)  # the others are frozen, and cost nothing
         self.set_fine_share(fine_share)
 
     def set_fine_share(self, share: float) -> None:
-        self._fine = fine = np.arange(self.size) < round(share * self.size)
+        self.set_fine(np.arange(self.size) < round(share * self.size))
+        for option in ("tolerance", "disableflags"):
+            self._batch.expand(option)[self._fine] = getattr(self._model.opt, option)
+
+    def set_fine(self, fine: Bools) -> None:
+        """Choose who takes the short step. All get a looser solver, warm and without islands."""
+        self._fine = fine
         self._batch.expand("timestep")[:] = np.where(fine, TIMESTEP, DT / _COARSE_SUBSTEPS)
-        self._batch.expand("tolerance")[:] = np.where(fine, self._model.opt.tolerance, 1e-3)
+        self._batch.expand("tolerance")[:] = 1e-3
+        self._batch.expand("disableflags")[:] = self._model.opt.disableflags ^ _QUICKER
 
     def randomise(self, ids: Tensor, variation: Variation) -> None:
         """Give some robots their own friction, masses and gains."""
@@ -101,9 +112,9 @@ class Simulation:
         self.qpos[rows], self.qvel[rows] = pose, qvel.numpy()
         self.state.put(ids, State.at(self.robot, pose, self.qvel[rows]))
 
-    def jostle(self) -> None:
+    def jostle(self, among: Bools | bool = True) -> None:
         """Push a few robots' bases sideways. Called every step, it reaches each every 2 s or so."""
-        pushed = (torch.rand(self.size) < DT / 2).numpy()
+        pushed = (torch.rand(self.size) < DT / 2).numpy() & among
         self.qvel[pushed, :2] += _PUSH_SPEED * torch.randn(int(pushed.sum()), 2).numpy()
 
     def step(self, targets: Tensor, base_wrench: Tensor | None = None) -> Tensor:
@@ -115,8 +126,8 @@ class Simulation:
         self._wrench[:] = 0 if base_wrench is None else base_wrench.numpy()
         self._time[:] = 1  # MuJoCo answers a non-finite or huge value by restarting from time 0
         for group, substeps in ((self._fine, _FINE_SUBSTEPS), (~self._fine, _COARSE_SUBSTEPS)):
-            if group.any():
-                self._batch.step(group, substeps)
+            if len(ids := np.flatnonzero(group & self.running)):
+                self._advance(ids, substeps)
         broken = (self._time < 1) | ~(np.abs(self.qvel).max(axis=1) < 1e3)
         if broken.any():
             self.breakdowns += int(broken.sum())
@@ -126,6 +137,18 @@ class Simulation:
             torque=as_tensor(self._torque), contact_force=as_tensor(self._contact_force)
         )
         return torch.from_numpy(broken)
+
+    def _advance(self, ids: Ints, substeps: int) -> None:
+        """Step, and note each joint's top speed under its motor's drive, between frames too."""
+        states = np.empty((len(ids), substeps, self._batch.nstate))
+        before = np.hstack([self.qpos[ids], self.qvel[ids]])[:, None]
+        self._batch.step(ids, substeps, states)
+        states = np.hstack([before, states[..., 1 : 1 + before.shape[-1]]], dtype=np.float32)
+        angle, speed = states[:, :-1, 7:30], states[..., 36:]
+        drive = self._kp * (self.ctrl[ids, None] - angle) - self._kd * speed[:, :-1]
+        driven = np.sign(drive, dtype=np.float32)
+        driven = np.maximum(driven * speed[:, :-1], driven * speed[:, 1:]).max(axis=1)
+        self.overdrive[ids] = np.nan_to_num(driven / self._velocity).max(axis=1)
 
 
 def _with_contact_sensors(xml: str) -> mujoco.MjModel:

@@ -57,3 +57,8 @@ def in_heading_axes(quat: Tensor, vectors: Tensor) -> Tensor:
 
 def yaw(quat: Tensor) -> Tensor:
     return 2 * torch.atan2(quat[..., 3], quat[..., 0])
+
+
+def about_z(angle: Tensor) -> Tensor:
+    """Return the (..., 4) rotations of these yaws."""
+    return torch.stack([(angle / 2).cos(), 0 * angle, 0 * angle, (angle / 2).sin()], dim=-1)

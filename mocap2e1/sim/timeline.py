@@ -16,11 +16,18 @@ class Timeline:
     """Motions one after another in time, and side by side in space.
 
     For each frame, `motion_id` says whose it is, and `first` and `last` where that motion ends.
+    `shift` is how far each motion was moved.
     """
 
     def __init__(self, robot: Robot, scenes: Sequence[tuple[Terrain, Motion]]) -> None:
         self.terrain, motions = side_by_side(scenes)
         self.state = State.concatenate([State.of(robot, motion) for motion in motions])
+        self.shift = torch.tensor(
+            [
+                (a.qpos[0] - b.qpos[0])[:3].tolist()
+                for a, (_, b) in zip(motions, scenes, strict=True)
+            ]
+        )
         lengths = torch.tensor([len(motion) for motion in motions])
         self.motion_id = torch.repeat_interleave(lengths)
         self.last = (lengths.cumsum(0) - 1)[self.motion_id]

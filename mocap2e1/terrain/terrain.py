@@ -27,6 +27,10 @@ class Terrain:
         linear, shift = matrix[:3, :3], matrix[:3, 3]
         return Terrain(tuple(Solid(solid.vertices @ linear.T + shift) for solid in self.solids))
 
+    def shifted(self, shift: ArrayLike) -> "Terrain":
+        """Return the solids moved by a (3,) vector."""
+        return Terrain(tuple(Solid(solid.vertices + _plain(shift)) for solid in self.solids))
+
     def signed_distance(self, points: ArrayLike) -> Floats:
         """Return the (...) distances of (..., 3) points to the terrain, negative inside it."""
         return self.nearest_surface(points)[0]

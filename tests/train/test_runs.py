@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,8 @@ from mocap2e1.library import Library
 from mocap2e1.measures.physical import check_physical
 from mocap2e1.terrain import Terrain
 from mocap2e1.train import Driver, train
-from mocap2e1.train.learner import Learner
+from mocap2e1.train.checkpoint import write_slim
+from mocap2e1.train.policy import Policy
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +44,9 @@ def test_a_library_with_nothing_refined_says_what_to_do(command, make_entry, tmp
     assert status == 1 and "--unrefined" in err and not (tmp_path / "run").exists()
 
 
-def test_a_checkpoint_restores_everything_that_learns(entries, run, tiny):
-    saved, learner = load_state(run / "checkpoint.pt"), Learner(entries[0].robot, entries, tiny)
+def test_a_checkpoint_restores_everything_that_learns(make_learner, run, tiny):
+    saved, learner = load_state(run / "checkpoint.pt"), make_learner()
+    saved["curriculum"]["success"] += 0.25
     learner.load_state_dict(saved)
     assert saved["ppo"]["model"]["normaliser.count"] > 0
     assert learner.ppo.actor_optimiser.rate != tiny.ppo.learning_rate
@@ -54,9 +57,35 @@ def test_resuming_goes_on_with_the_runs_own_settings(command, library, tiny, tmp
     first = train(library, tmp_path, tiny)
     assert command("train", library, "-o", tmp_path, "--resume", "--minutes", 1e-6).status == 0
     log = EventAccumulator(str(tmp_path)).Reload()
-    assert [event.step for event in log.Scalars("style/mid")] == [first.steps, 2 * first.steps]
+    assert [event.step for event in log.Scalars("success/mid_up")] == [first.steps, 2 * first.steps]
     adam = load_state(tmp_path / "checkpoint.pt")["discriminator_optimiser"]["state"]
     assert adam[0]["step"] == torch.tensor(20.0 * tiny.style.updates)
+
+
+def test_fine_tuning_keeps_the_networks_and_takes_the_users_course(command, library, run, tmp_path):
+    (course := tmp_path / "wall.toml").write_text("[[obstacle]]\nheight = 0.6\n")
+    write_slim(run, tmp_path / "slim")
+    words = ("--start-from", tmp_path / "slim", "--terrain", course, "--minutes", 1e-6)
+    assert command("train", library, "-o", tmp_path / "tuned", *words).status == 0
+    before, after = (json.loads((r / "run.json").read_text()) for r in (run, tmp_path / "tuned"))
+    assert after["config"]["hidden"] == before["config"]["hidden"] == [24]
+    assert after["steps"] > before["steps"] and len(after["courses"]) == 1
+    first, second = (Policy.load(r).model.actor.even[0].weight for r in (run, tmp_path / "tuned"))
+    assert 0 < (first - second).norm() < 0.6 * first.norm()  # new weights would be 1.4 off
+
+
+def test_the_shipped_policy_is_never_trained_in_place(command, library):
+    status, _, err = command("train", library, "-o", "pretrained", "--resume")
+    assert status == 1 and "--start-from pretrained" in err
+
+
+def test_a_checkpoint_of_another_run_gets_one_clear_error(command, run, tmp_path):
+    shutil.copy(run / "checkpoint.pt", tmp_path)
+    record = json.loads((run / "run.json").read_text())
+    record["config"]["hidden"] = [48]
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    status, _, err = command("eval", tmp_path)
+    assert status == 1 and "does not fit" in err
 
 
 def test_a_run_is_never_overwritten(library, run, tiny, contents):
@@ -81,7 +110,7 @@ def test_an_untrained_policy_fails_and_its_episodes_replay(command, run, tmp_pat
 
 def test_an_unknown_course_lists_the_known_ones(command, run):
     status, _, err = command("eval", run, "--course", "moon")
-    assert status == 1 and "flat, low, mid, high" in err
+    assert status == 1 and "low, mid, high" in err
 
 
 def test_a_driver_steps_and_starts_over(run):

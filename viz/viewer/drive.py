@@ -54,7 +54,7 @@ class Drive:
         from mocap2e1.train.courses import COURSES
 
         self._controls = controls
-        self._terrain = COURSES[controls.course](np.random.default_rng())
+        self._terrain = COURSES[controls.course].terrain(np.random.default_rng())
         self._driver = train.Driver(controls.runs[controls.run], self._terrain)
         self._poses = deque([self._driver.step(command=(0.0, 0.0, 0.0))], maxlen=_KEPT)
         self._owed = 0.0  # s

@@ -120,7 +120,7 @@ class _Refiner:
             failure=result.failure,
             tracker=self.library.add_tracker(result.tracker) if result.rollout else None,
             measures=entry.measures | result.measures,
-            settings=entry.settings | self._settings,
+            settings=entry.settings | self._settings | {"searched": result.searched},
         )
 
     def _file(self, entry: Entry) -> Outcome:

@@ -1,0 +1,139 @@
+"""The course of training episodes: how they start, what is next for each robot, when they end."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from mocap2e1.refine.body import Body
+from mocap2e1.train.commands import Commands
+from mocap2e1.train.config import TrainConfig
+from mocap2e1.train.curriculum import Curriculum
+from mocap2e1.train.guide import FREE, Guide
+from mocap2e1.train.lanes import Lanes
+from mocap2e1.train.references import References
+from mocap2e1.train.setbacks import Setbacks
+from mocap2e1.train.starts import Starts
+from mocap2e1.train.walkers import Walkers
+from mocap2e1.units import FPS
+
+_ROAMING = 0.1  # share of fresh episodes that meet no edge
+_NEW_COMMAND_CHANCE = 0.3 / FPS
+_ONWARDS = 0.25  # m/s; a slower command does not ask for a crossing
+_PAST = 0.3  # m beyond an edge, where an unguided robot has crossed it
+_SHORT, _LONG = (FPS, 3 * FPS), (4 * FPS, 9 * FPS)  # steps, from within a motion or from standing
+
+
+class Progress(NamedTuple):
+    """What one step did for each robot."""
+
+    pace: Tensor  # frames of its reference
+    stranded: Tensor  # it has nothing left to do that it can be asked to
+
+
+class Episodes:
+    """While `taught`, every robot follows some reference, so that a tracker can advise it."""
+
+    def __init__(
+        self,
+        walkers: Walkers,
+        references: References,
+        lanes: Lanes,
+        config: TrainConfig,
+        memory: Sequence[Tensor],
+    ) -> None:
+        """`memory` is what the task keeps of each robot, which a retry has to bring back."""
+        self._walkers, self._references, self._lanes = walkers, references, lanes
+        self._config, self._sim, size = config, walkers.sim, walkers.sim.size
+        self.guide, self.commands = Guide(references, lanes, size), Commands(size)
+        self.curriculum = Curriculum(lanes)
+        self._starts = Starts(self._sim.robot, references, lanes, self.guide, self.commands)
+        self._setbacks = Setbacks(
+            [*walkers.memory, *self.guide.memory, *self.commands.memory, *memory]
+        )
+        self._age, self._length = torch.zeros(2, size, dtype=torch.long)
+        self.retried = torch.zeros(size, dtype=torch.bool)
+        self.taught = False
+
+    @property
+    def onwards(self) -> Tensor:
+        """Who is told to go on over whatever comes."""
+        return self.commands.value[:, 0] > _ONWARDS
+
+    def advance(self, body: Body) -> Progress:
+        """Bring the guide and the commands up to date, after a step."""
+        guide, lanes, state = self.guide, self._lanes, self._sim.state
+        self._age += 1
+        pace, done = guide.advance(body), guide.release()
+        has_edge = lanes.rise[guide.edge] != 0
+        beyond = state.base_pos[:, 0] > lanes.x[guide.edge] + _PAST
+        crossed = has_edge & (done if self._config.guided or self.taught else beyond)
+        self.curriculum.record(guide.edge[crossed & ~self.retried], crossed=True)
+        guide.edge += crossed
+        if self._config.guided or self.taught:
+            guide.launch(state.base_pos, self.onwards, chained=done, to_its_end=self.taught)
+
+        roaming = (guide.edge == Lanes.OPEN) & ~guide.following
+        changing = roaming & (torch.rand(len(pace)) < _NEW_COMMAND_CHANCE)
+        self.commands.roam(changing.nonzero()[:, 0], state)
+        told = (guide.following & (guide.edge == Lanes.OPEN)).nonzero()[:, 0]
+        self.commands.fix(told, self._references.command[guide.frame[told]])
+        closed = ~self.curriculum.is_open[guide.edge]
+        barred = closed & (state.base_pos[:, 0] > lanes.x[guide.edge] - 0.6)
+        untaught = ~guide.following if self.taught else done & roaming
+        return Progress(pace, barred | untaught | (self._age >= self._length))
+
+    def renew(self, failed: Tensor, cut: Tensor) -> Tensor:
+        """Restart the episodes that have ended. Return the robots that were started afresh."""
+        state, blamed = self._sim.state, (failed & ~self.retried).nonzero()[:, 0]
+        if len(blamed):
+            self.curriculum.record(self.guide.edge[blamed], crossed=False)
+            if not self.taught:
+                self._setbacks.note(blamed, self._age[blamed])
+        ids = (failed | cut).nonzero()[:, 0]
+        retries = self._config.retries if self._setbacks.ready and not self.taught else 0
+        again = torch.rand(len(ids)) < retries
+        self.retried[ids], self._age[ids] = again, 0
+        if again.any():
+            self._retry(ids[again])
+        if not again.all():
+            self._start(ids[~again])
+        self.commands.hold_headings(state)
+        self._setbacks.watch(state.qpos, state.qvel)
+        return ids[~again]
+
+    def _retry(self, ids: Tensor) -> None:
+        qpos, qvel, rest = self._setbacks.draw(len(ids))
+        self._walkers.start(ids, qpos, qvel)
+        self._setbacks.restore(ids, rest)
+        self._length[ids] = torch.randint(*_SHORT, (len(ids),)) + FPS
+
+    def _start(self, ids: Tensor) -> None:
+        starts, guide, lanes, count = self._starts, self.guide, self._lanes, len(ids)
+        edge = torch.where(
+            torch.rand(count) < _ROAMING * (1 + 2 * self.taught),
+            Lanes.OPEN,
+            self.curriculum.draw(count),
+        )
+        roaming = edge == Lanes.OPEN
+        within = self.taught | (torch.rand(count) < self._config.reference_starts)
+        within = (within | (lanes.before[edge] > 0)) & ~(roaming & (not len(starts.whole_frames)))
+        qpos, qvel = torch.empty(count, 30), torch.empty(count, 29)
+        if (chosen := within & roaming).any():
+            qpos[chosen], qvel[chosen] = starts.within_whole(ids[chosen])
+        if (chosen := within & ~roaming).any():
+            qpos[chosen], qvel[chosen] = starts.within_move(ids[chosen], edge[chosen], self.taught)
+        if (chosen := ~within).any():
+            qpos[chosen], qvel[chosen] = starts.standing(ids[chosen], edge[chosen])
+        self._walkers.start(ids, qpos, qvel)
+        self._length[ids] = torch.where(
+            within & ~(roaming & (not self.taught)),
+            *(torch.randint(*span, (count,)) for span in (_SHORT, _LONG)),
+        )
+        if not self.taught:
+            frames = guide.frame[ids]
+            flat = self._references.is_flat[self._references.head[frames]]
+            walking = torch.where(roaming, flat, frames < lanes.launch[edge])
+            guide.frame[ids[walking | (not self._config.guided)]] = FREE
+            self.commands.roam(ids[roaming & ~within], self._sim.state)
