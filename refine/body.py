@@ -38,6 +38,10 @@ class Body(NamedTuple):
     def rows(self, ids: Tensor) -> "Body":
         return Body._make(field.index_select(0, ids) for field in self)
 
+    def put(self, ids: Tensor, rows: "Body") -> None:
+        for field, values in zip(self, rows, strict=True):
+            field[ids] = values
+
 
 class BodyReader:
     """Finds the `Body` of states on one terrain."""

@@ -39,10 +39,7 @@ class Followers:
         """Put some robots in given states, which `action` led to."""
         self.sim.place(ids, qpos, qvel)
         self.frames[ids], self._action[ids] = frames, action
-        for field, rows in zip(
-            self.body, self.reference.reader.read(self.sim.state.rows(ids)), strict=True
-        ):
-            field[ids] = rows
+        self.body.put(ids, self.reference.reader.read(self.sim.state.rows(ids)))
 
     def observe(self) -> Tensor:
         return observe(

@@ -22,7 +22,7 @@ Progress = Callable[[float, str], None]
 _TRIAL_EVERY = 300  # steps of training for each frame, which keeps trials to a fifth of the time
 _LEAST_STEPS = 60_000
 _HELP_UNTIL = 3000  # steps of training for each frame
-_SEARCH_FROM, _SEARCH_EVERY = 1200, 900  # likewise; a search costs some 400
+_SEARCH_FROM, _SEARCH_EVERY = 600, 900  # likewise; a search costs some 400
 _PATIENCE = 10  # trials with no better rollout, after which the best one is kept
 
 

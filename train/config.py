@@ -6,15 +6,13 @@ from mocap2e1.learning.config import PpoConfig
 from mocap2e1.terrain.classes import TerrainClass
 
 _PPO = PpoConfig(
-    learning_rate=5e-5,
-    horizon=12,
     epochs=3,
-    discount=0.97,
     gae=0.8,
-    target_kl=0.017,
+    target_kl=0.03,
+    settling=0.08,
+    learning_rate=5e-5,
     muon=True,
     levelling=0.8,
-    entropy=0.002,
     restraint=0,
 )
 
@@ -51,8 +49,8 @@ class StyleConfig:
 class SupportConfig:
     """Stage 3, in which hands and knees are paid for good holds, and the references relax."""
 
-    start: float = 20e6  # steps
-    ramp: float = 10e6  # steps, over which alpha rises from 0.1 to 1 and beta falls from 1
+    start: float = 15e6  # steps
+    ramp: float = 8e6  # steps, over which alpha rises from 0.1 to 1 and beta falls from 1
     last_beta: float = 0.5
     candidates: bool = True  # without them, only the retention terms pay
 
@@ -84,9 +82,9 @@ class TrainConfig:
     advice_steps: float = 12e6  # which fades to nothing by this step
     guided: bool = True  # lead each robot through the reference that best fits its obstacle
     reference_starts: float = 0.85  # share of fresh episodes that start within a reference
-    retries: float = 0.3  # share of episodes that start shortly before an earlier failure
+    retries: float = 0.45  # share of episodes that start shortly before an earlier failure
     task_weight: float = 1.0
-    failure_cost: float = 0.0  # where never failing is worth about 1
+    failure_cost: float = 0.3  # where never failing is worth about 1
     ppo: PpoConfig = _PPO
     perception: PerceptionConfig = PerceptionConfig()
     style: StyleConfig = StyleConfig()

@@ -30,7 +30,8 @@ class Curriculum(nn.Module):
     def review(self) -> None:
         """Open the levels beside those that are mastered, and weigh each edge anew."""
         best_near = nn.functional.max_pool1d(self.success[None], 5, stride=1, padding=2)[0]
-        in_reach = (self._lanes.extra_rise.abs() < _KNOWN) | (best_near[self._level] > _MASTERED)
+        strangeness = torch.where(self._lanes.piece < 0, torch.inf, self._lanes.extra_rise.abs())
+        in_reach = (strangeness < strangeness.min() + _KNOWN) | (best_near[self._level] > _MASTERED)
         own = self._lanes.is_own
         self.is_open = (in_reach | own) & (self._lanes.piece >= 0)
         ascent_first = torch.where(self._lanes.rise > 0, 1.0, 0.5)

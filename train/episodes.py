@@ -18,11 +18,11 @@ from mocap2e1.train.starts import Starts
 from mocap2e1.train.walkers import Walkers
 from mocap2e1.units import FPS
 
-_ROAMING = 0.1  # share of fresh episodes that meet no edge
+_ROAMING = {True: 0.3, False: 0.1}  # share of fresh episodes that meet no edge, if taught and not
 _NEW_COMMAND_CHANCE = 0.3 / FPS
 _ONWARDS = 0.25  # m/s; a slower command does not ask for a crossing
 _PAST = 0.3  # m beyond an edge, where an unguided robot has crossed it
-_SHORT, _LONG = (FPS, 3 * FPS), (4 * FPS, 9 * FPS)  # steps, from within a motion or from standing
+_SHORT, _LONG = (FPS, 3 * FPS), (4 * FPS, 9 * FPS)  # steps, from within a move or a walk
 
 
 class Progress(NamedTuple):
@@ -57,9 +57,9 @@ class Episodes:
         self.taught = False
 
     @property
-    def onwards(self) -> Tensor:
-        """Who is told to go on over whatever comes."""
-        return self.commands.value[:, 0] > _ONWARDS
+    def urged(self) -> Tensor:
+        """Who is told to go on, and is led over whatever comes."""
+        return (self.commands.value[:, 0] > _ONWARDS) & (self._config.guided or self.taught)
 
     def advance(self, body: Body) -> Progress:
         """Bring the guide and the commands up to date, after a step."""
@@ -71,8 +71,7 @@ class Episodes:
         crossed = has_edge & (done if self._config.guided or self.taught else beyond)
         self.curriculum.record(guide.edge[crossed & ~self.retried], crossed=True)
         guide.edge += crossed
-        if self._config.guided or self.taught:
-            guide.launch(state.base_pos, self.onwards, chained=done, to_its_end=self.taught)
+        guide.launch(state.base_pos, self.urged, chained=done, to_its_end=self.taught)
 
         roaming = (guide.edge == Lanes.OPEN) & ~guide.following
         changing = roaming & (torch.rand(len(pace)) < _NEW_COMMAND_CHANCE)
@@ -110,15 +109,12 @@ class Episodes:
         self._length[ids] = torch.randint(*_SHORT, (len(ids),)) + FPS
 
     def _start(self, ids: Tensor) -> None:
-        starts, guide, lanes, count = self._starts, self.guide, self._lanes, len(ids)
-        edge = torch.where(
-            torch.rand(count) < _ROAMING * (1 + 2 * self.taught),
-            Lanes.OPEN,
-            self.curriculum.draw(count),
-        )
-        roaming = edge == Lanes.OPEN
-        within = self.taught | (torch.rand(count) < self._config.reference_starts)
-        within = (within | (lanes.before[edge] > 0)) & ~(roaming & (not len(starts.whole_frames)))
+        starts, count = self._starts, len(ids)
+        roaming = torch.rand(count) < _ROAMING[self.taught]
+        edge = torch.where(roaming, Lanes.OPEN, self.curriculum.draw(count))
+        roaming, aloft = edge == Lanes.OPEN, self._lanes.before[edge] > 0
+        within = (torch.rand(count) < self._config.reference_starts) | aloft | self.taught
+        within &= ~roaming | bool(len(starts.whole_frames))
         qpos, qvel = torch.empty(count, 30), torch.empty(count, 29)
         if (chosen := within & roaming).any():
             qpos[chosen], qvel[chosen] = starts.within_whole(ids[chosen])
@@ -127,13 +123,15 @@ class Episodes:
         if (chosen := ~within).any():
             qpos[chosen], qvel[chosen] = starts.standing(ids[chosen], edge[chosen])
         self._walkers.start(ids, qpos, qvel)
-        self._length[ids] = torch.where(
-            within & ~(roaming & (not self.taught)),
-            *(torch.randint(*span, (count,)) for span in (_SHORT, _LONG)),
-        )
+        short, long = torch.randint(*_SHORT, (count,)), torch.randint(*_LONG, (count,))
+        self._length[ids] = torch.where(within & (~roaming | self.taught), short, long)
         if not self.taught:
-            frames = guide.frame[ids]
-            flat = self._references.is_flat[self._references.head[frames]]
-            walking = torch.where(roaming, flat, frames < lanes.launch[edge])
-            guide.frame[ids[walking | (not self._config.guided)]] = FREE
+            self._free_the_walkers(ids)
             self.commands.roam(ids[roaming & ~within], self._sim.state)
+
+    def _free_the_walkers(self, ids: Tensor) -> None:
+        """A robot that starts in a walk goes on by its command. Unguided, so does every other."""
+        frames, edge = self.guide.frame[ids], self.guide.edge[ids]
+        flat = self._references.is_flat[self._references.head[frames]]
+        walking = torch.where(edge == Lanes.OPEN, flat, frames < self._lanes.launch[edge])
+        self.guide.frame[ids[walking | (not self._config.guided)]] = FREE

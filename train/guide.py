@@ -17,7 +17,9 @@ FREE = -1
 _PACES = torch.arange(4)  # frames that one step may advance by
 _PACE_COSTS = torch.tensor([4e-3, 0, -0.7e-3, -1e-3])  # hurry through pauses, and do not linger
 _LAUNCH_WINDOW, _CHAINED_WINDOW = 0.005, 0.12  # m; the latter straight after another move
-_TOES, _ASCENT, _SPARE = slice(2), 12, 0.02  # frames after liftoff; m of height to spare
+_TOES, _KNEES = slice(2), slice(6, 8)
+_ASCENT, _SETTLING = 12, 6  # frames after liftoff, and after touchdown
+_SPARE, _FORESIGHT = 0.02, 0.3  # m; s
 _MOST_DRIFT, _MOST_LIMB_ERROR = 0.4, 0.55  # m
 
 
@@ -64,26 +66,33 @@ class Guide:
         return goal._replace(pos=goal.pos + self.offset()[:, None])
 
     def advance(self, body: Body) -> Tensor:
-        """Move each follower on to the frame that it is most like. Return how many frames."""
+        """Move each follower on to the frame that it is most like. Return how many frames.
+
+        A leap up keeps the reference's time, or one that falls short would only look late.
+        """
         ahead = torch.minimum(self.frame[:, None] + _PACES, self.until[:, None]).relu()
         own = _signature(body._replace(pos=body.pos - self.offset()[:, None]))
         unlike = (self._signatures[ahead] - own[:, None]).square_().sum(-1)
-        pace = (unlike + _PACE_COSTS).argmin(dim=1) * self.following
+        pace = torch.where(
+            self._leaping(), 1, (unlike + _PACE_COSTS).argmin(dim=1) * self.following
+        )
         self.frame.copy_(torch.minimum(self.frame + pace, self.until.clamp(min=0)))
         return pace
 
     def shortfall(self, body: Body, goal: Body) -> Tensor:
-        """Return, in metres, what would spoil a jump up: feet out of place, or too low a flight.
+        """Return, in metres, what would spoil a leap up. A fall comes too late to teach it.
 
-        A fall comes too late to teach either.
+        That is feet out of place before it, and then a flight or legs too low or too far back.
         """
-        lanes, edge = self._lanes, self.edge
+        lanes, edge, behind = self._lanes, self.edge, goal.pos - body.pos
         since, rising = self.frame - lanes.liftoff[edge], self.following & (lanes.rise[edge] > 0)
-        misplaced = (body.pos - goal.pos)[:, _TOES, 0].abs().mean(1)
+        misplaced = behind[:, _TOES, 0].abs().mean(1).clamp(max=0.2) * rising * (since < -5)
         needed = self._apexes[lanes.liftoff[edge]] + self._shift[:, 2] + lanes.extra_rise[edge]
-        too_low = (needed + _SPARE - _apex(body)).clamp(0, 0.15)
-        in_the_air = (since >= 0) & (self.frame < lanes.touchdown[edge]) & (since < _ASCENT)
-        return rising * (0.3 * misplaced.clamp(max=0.2) * (since < -5) + too_low * in_the_air)
+        too_low = needed + _SPARE - _apex(body)
+        too_near = behind[:, -1, 0] + _FORESIGHT * (goal.vel - body.vel)[:, -1, 0]
+        flight = 0.6 * too_low.clamp(0, 0.2) + 0.8 * too_near.clamp(0, 0.3)
+        knees = (behind[:, _KNEES, ::2] + _SPARE).clamp(0, 0.2).mean((1, 2))
+        return 0.3 * misplaced + self._leaping() * torch.where(since < _ASCENT, flight, knees)
 
     def release(self) -> Tensor:
         """Free those whose reference has ended. Return who they are."""
@@ -97,6 +106,13 @@ class Guide:
         there = place[:, 0] > self._lanes.launch_x[self.edge] - window
         if len(ids := (there & willing & ~self.following).nonzero()[:, 0]):
             self.follow_move(ids, self._lanes.launch[self.edge[ids]], place[ids, 1], to_its_end)
+
+    def _leaping(self) -> Tensor:
+        lanes, edge = self._lanes, self.edge
+        aloft = (lanes.liftoff[edge] <= self.frame) & (
+            self.frame < lanes.touchdown[edge] + _SETTLING
+        )
+        return aloft & (lanes.rise[edge] > 0)
 
 
 def is_astray(body: Body, goal: Body) -> Tensor:

@@ -24,7 +24,7 @@ class Lanes:
     """A table of edges, row after row. Robots go along +x, so the edge after `i` is `i + 1`.
 
     `piece` is the reference whose move fits an edge, or -1. `launch`, `liftoff`, `touchdown`,
-    `finish` and `end` are that move's frames, and `shift` takes it to the edge's lower-x level.
+    `finish` and `end` are that move's frames, and `shift` takes it to the edge.
     """
 
     OPEN = 2

@@ -17,15 +17,17 @@ from mocap2e1.terrain import Terrain
 from mocap2e1.train import truth
 from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.discriminator import StylePrior
+from mocap2e1.train.figures import success_by_class, take_failure_rates, task_figures
 from mocap2e1.train.lanes import Lanes
 from mocap2e1.train.perception import Glimpse
 from mocap2e1.train.policy import Policy
 from mocap2e1.train.references import References
 from mocap2e1.train.task import Lesson, Parkour
 from mocap2e1.train.tuition import Tuition
-from mocap2e1.units import FPS
 
 _SURVIVAL = 0.3  # a step's reward for not having fallen
+_COPYING_RATE = 2e-3
+_ESTIMATOR_SETTLES = 3e6  # steps, over which its learning rate begins to fall
 _ESTIMATOR_BATCH = 32  # robots
 
 
@@ -44,13 +46,12 @@ class Learner:
         self.prior = StylePrior(references, config.style)
         self.ppo = Ppo(self.policy.model, config.ppo)
         self._estimation = Muon(self.policy.perception.parameters(), 0)
-        torch.manual_seed(
-            int(torch.randint(2**31, ())) + team.rank()
-        )  # the same networks, other robots
+        # A team starts from the same networks, and then each member goes its own way.
+        torch.manual_seed(int(torch.randint(2**31, ())) + team.rank())
         lanes = Lanes(references, courses, np.random.default_rng(int(torch.randint(2**31, ()))))
         self.task = Parkour(robot, references, lanes, self.policy.perception, config)
         self._tuition: Tuition | None = None
-        self._begun = False
+        self._begun, self._heed = False, 0.0
 
     def update(self) -> dict[str, float]:
         """Collect one horizon and learn from it. Return figures for the log."""
@@ -68,23 +69,15 @@ class Learner:
         errors = self._fit_estimator(lesson, thorough=steps < 2 * config.distil_steps)
         team.average(task.episodes.curriculum.success)
         task.episodes.curriculum.review()
-        minutes = max(task.causes.pop("steps"), 1) / FPS / 60
-        causes = {cause: task.causes.pop(cause) / minutes for cause in list(task.causes)}
-        return {
-            "task/reward": experience.reward.mean().item(),
-            "task/falls_per_minute": sum(causes.values()),
-            "task/velocity_error": task.tracking_error(),
-            "task/breakdowns": task.sim.breakdowns,
-            "task/following": lesson.following.float().mean().item(),
-            **{f"failures/{cause}": rate for cause, rate in causes.items()},
-            **self._success_by_class(),
-            "style/reward": style.mean().item(),
-            **{f"style/{name}": score for name, score in self.prior.scores.items()},
-            **{f"ppo/{name}": figure for name, figure in figures.items()},
-            **{
-                f"estimator/{name}": e for name, e in zip(truth.NAMES, errors.tolist(), strict=True)
-            },
+        groups = {
+            "task": {"reward": experience.reward.mean().item(), **task_figures(task)},
+            "failures": take_failure_rates(task),
+            "success": success_by_class(task, self.references, config.classes),
+            "style": {"reward": style.mean().item(), **self.prior.scores},
+            "ppo": figures,
+            "estimator": dict(zip(truth.NAMES, errors.tolist(), strict=True)),
         }
+        return {f"{group}/{k}": v for group, named in groups.items() for k, v in named.items()}
 
     def state_dict(self) -> dict[str, Any]:
         return {name: part.state_dict() for name, part in self._parts().items()}
@@ -116,8 +109,10 @@ class Learner:
         else:
             self._tuition = self._tuition or Tuition(self.task, self.references, self.trackers)
             share = steps / config.distil_steps if taught else 1
-            self.ppo.copying_optimiser.rate = 2e-3 * min(1.03 - share, 0.7) / 0.7
-        self._estimation.rate = config.perception.learning_rate / (1 + steps / 3e6) ** 0.75
+            self.ppo.copying_optimiser.rate = _COPYING_RATE * min(1.03 - share, 0.7) / 0.7
+        self._estimation.rate = (
+            config.perception.learning_rate * (1 + steps / _ESTIMATOR_SETTLES) ** -0.75
+        )
         if config.support:
             self.task.alpha, self.task.beta = config.support.weights(steps)
 
@@ -137,15 +132,6 @@ class Learner:
             error = estimates - lesson.truth[:, ids]
             self._estimation.descend((error.square() + truth.TOLERANCE**2).sqrt().mean())
         return error.detach().abs().mean((0, 1))
-
-    def _success_by_class(self) -> dict[str, float]:
-        lanes, curriculum = self.task.lanes, self.task.episodes.curriculum
-        heads, figures = self.references.head[lanes.launch], {}
-        for head, name in enumerate(self._config.classes):
-            for way, edges in (("up", lanes.rise > 0), ("down", lanes.rise < 0)):
-                if len(edges := (edges & (lanes.piece >= 0) & (heads == head)).nonzero()[:, 0]):
-                    figures[f"success/{name}_{way}"] = curriculum.success_at(edges).mean().item()
-        return figures
 
 
 def _stacked(lessons: Sequence[Lesson]) -> Lesson:

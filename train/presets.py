@@ -20,7 +20,7 @@ Preset = Literal[
 ]
 
 _OURS, _UPDATE = TrainConfig(), 4096 * 24  # the paper's steps in one update
-_UNGUIDED = replace(_OURS, distil_steps=0, guided=False, noise=0.5)
+_UNGUIDED = replace(_OURS, distil_steps=0, advice=0, guided=False, noise=0.5)
 
 PRESETS: dict[Preset, TrainConfig] = {
     "default": _OURS,
@@ -33,6 +33,7 @@ PRESETS: dict[Preset, TrainConfig] = {
         critic_hidden=(256, 128, 64),
         noise=1.0,
         distil_steps=0,
+        advice=0,
         guided=False,
         reference_starts=0.8,
         retries=0,

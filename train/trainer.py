@@ -60,7 +60,7 @@ def train(
     _check_folder(run, resuming=source == run and resume)
     if earlier:
         own = earlier.config if resume and source == run else _with_networks(config, earlier.config)
-        config = replace(own, minutes=config.minutes, steps=config.steps or own.steps)
+        config = replace(own, minutes=config.minutes, steps=config.steps)
     entries, trackers = select_entries(library, config)
     record = earlier or RunRecord(VERSION, config, entries[0].robot, {})
     corners = [[s.vertices.tolist() for s in read_course(path).solids] for path in courses]

@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from mocap2e1.errors import FileError
-from mocap2e1.exchange.layout import has_waist_roll, mujoco_layout
+from mocap2e1.exchange.layout import WAIST_ROLL, has_waist_roll, mujoco_layout
 from mocap2e1.exchange.poses import WXYZ, Poses
 from mocap2e1.exchange.track import XYZW, Track
+from mocap2e1.robot import e1
+from mocap2e1.units import Floats
 
 _Row = tuple[int, list[str]]
 """A line's number and its cells."""
@@ -34,9 +36,20 @@ def read_csv(path: Path) -> Poses:
     table = np.array([_numbers(path, row, width) for row in rows[first:]])
     header = tuple(cell.lower() for cell in rows[first - 1][1][7:]) if first else ()
     named = len(header) == width - 7 and any(name.endswith("_joint") for name in header)
+    if not (waist_roll or named) and _has_lost_a_column(table[:, 7:]):
+        cause = "its 23 joints fit the layout with waist roll, less the last column"
+        raise FileError(path, cause, "Export it again with every column filled")
     joints = header if named else mujoco_layout(waist_roll).joints
     format = "noetix-csv" if waist_roll else "mjlab-csv"
     return Poses(format, None, table[:, :3], table[:, 3:7][:, WXYZ], joints, table[:, 7:])
+
+
+def _has_lost_a_column(angles: Floats) -> bool:
+    """Tell whether angles keep to the joints' ranges only once a waist roll is taken out."""
+    waist_roll = mujoco_layout(True).joints.index(WAIST_ROLL)
+    shifted = np.delete(np.pad(angles, [(0, 0), (0, 1)]), waist_roll, axis=1)
+    as_is, otherwise = (np.abs(a - a.clip(*e1().ranges.T)).sum(1).mean() for a in (angles, shifted))
+    return bool(as_is > 0.1 + 3 * otherwise)
 
 
 def _rows(path: Path) -> list[_Row]:

@@ -166,7 +166,8 @@ class Ppo:
             self.actor_optimiser.descend(excess - gain - config.entropy * log_std.sum())
         moved = ((mean - old_mean[batch]) / log_std.exp()).detach()
         kl = team.average(0.5 * moved.square().sum(-1).mean()).item()
-        correction = min(max((config.target_kl / max(kl, 1e-9)) ** 0.25, 0.5), 1.2)
+        target = config.target_kl / (1 + config.settling * self.steps / 1e6)
+        correction = min(max((target / max(kl, 1e-9)) ** 0.25, 0.5), 1.2)
         self.actor_optimiser.rate = min(max(self.actor_optimiser.rate * correction, 3e-6), 1e-2)
         return kl
 

@@ -62,11 +62,11 @@ class Simulation:
     def set_fine_share(self, share: float) -> None:
         self.set_fine(np.arange(self.size) < round(share * self.size))
         for option in ("tolerance", "disableflags"):
-            self._batch.expand(option)[self._fine] = getattr(self._model.opt, option)
+            self._batch.expand(option)[self.fine] = getattr(self._model.opt, option)
 
     def set_fine(self, fine: Bools) -> None:
         """Choose who takes the short step. All get a looser solver, warm and without islands."""
-        self._fine = fine
+        self.fine = fine
         self._batch.expand("timestep")[:] = np.where(fine, TIMESTEP, DT / _COARSE_SUBSTEPS)
         self._batch.expand("tolerance")[:] = 1e-3
         self._batch.expand("disableflags")[:] = self._model.opt.disableflags ^ _QUICKER
@@ -125,7 +125,7 @@ class Simulation:
         self.ctrl[:] = targets.numpy()
         self._wrench[:] = 0 if base_wrench is None else base_wrench.numpy()
         self._time[:] = 1  # MuJoCo answers a non-finite or huge value by restarting from time 0
-        for group, substeps in ((self._fine, _FINE_SUBSTEPS), (~self._fine, _COARSE_SUBSTEPS)):
+        for group, substeps in ((self.fine, _FINE_SUBSTEPS), (~self.fine, _COARSE_SUBSTEPS)):
             if len(ids := np.flatnonzero(group & self.running)):
                 self._advance(ids, substeps)
         broken = (self._time < 1) | ~(np.abs(self.qvel).max(axis=1) < 1e3)

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.testing import assert_allclose
 
 from mocap2e1.errors import FileError
 from mocap2e1.exchange import FORMATS, export_entry, is_robot_motion, read_motion
+from mocap2e1.library import Library
 from mocap2e1.robot import JOINT_NAMES, e1
 
 
@@ -195,3 +197,14 @@ def test_a_damaged_file_is_read_or_refused_cleanly(samples, share, removed, inse
             assert np.isfinite(read_motion(path).motion.qpos).all()
         except FileError as error:
             assert error.path == path
+
+
+@pytest.mark.parametrize("name", ["forward", "stand", "high-1.00"])
+def test_a_csv_whose_last_column_is_empty_is_not_taken_for_the_narrower_format(name, tmp_path):
+    entry = Library.open("starter").load(name)
+    wide, narrow = (export_entry(entry, f, tmp_path / f) for f in ("noetix-csv", "mjlab-csv"))
+    wide.write_text(re.sub(",[^,\n]*$", ",", wide.read_text(), flags=re.MULTILINE))
+    narrow.write_text(narrow.read_text().replace("\n", ",\n"))
+    with pytest.raises(FileError, match="last column"):
+        read_motion(wide, entry.robot)
+    read_motion(narrow, entry.robot)

@@ -8,7 +8,16 @@ from mocap2e1.errors import FileError
 from mocap2e1.train.courses import course_named
 from mocap2e1.train.own_course import read_course
 
-TEXT = "# two\n[[obstacle]]\nheight = 0.4\n\n[[obstacle]]\ngap = 2\nheight = 1\ndepth = 1\nleft = 0.5\n"
+TEXT = """# two
+[[obstacle]]
+height = 0.4
+
+[[obstacle]]
+gap = 2
+height = 1
+depth = 1
+left = 0.5
+"""
 BOUNDS = [[(0, -1.5, 0), (0.5, 1.5, 0.4)], [(2.5, -1, 0), (3.5, 2, 1)]]
 
 

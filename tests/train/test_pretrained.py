@@ -47,7 +47,11 @@ def test_eval_takes_a_course_file_and_cautious_limits_and_draws_its_figure(comma
 
 
 def test_the_export_is_three_files_that_describe_the_robot(exported):
-    assert sorted(os.listdir(exported)) == ["policy.onnx", "run_policy.py", "scene.xml"]
+    assert sorted(file.name for file in exported.iterdir()) == [
+        "policy.onnx",
+        "run_policy.py",
+        "scene.xml",
+    ]
     assert not re.search(
         "import.*(mocap2e1|torch)|from (mocap2e1|torch)", (exported / "run_policy.py").read_text()
     )

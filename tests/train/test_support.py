@@ -46,7 +46,9 @@ def test_candidates_are_apart_few_and_wholly_on_a_top_of_the_right_height(height
 
 def test_only_candidates_within_the_ellipsoid_are_in_reach(hands):
     roots = np.array([(-1.8, 0, 0.8), (-1.8, 0, 0.8), (-2.6, 0, 0.9)])
-    points, scores = hands.in_reach(roots, roots + [0.4, 0, -0.2], np.array([0, np.pi / 2, 0]))
+    points, scores = hands.in_reach(
+        roots, np.add(roots, [0.4, 0, -0.2]), np.array([0, np.pi / 2, 0])
+    )
     assert (scores > 0).sum(axis=1).tolist() == [8, 0, 0]  # facing it; side on; too far
     assert np.sum(((points[0] - roots[0]) / HAND.reach) ** 2, axis=1).max() <= 1
 
