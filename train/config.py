@@ -71,7 +71,7 @@ class TrainConfig:
     seed: int = 0
     classes: tuple[TerrainClass, ...] = ("flat", "low", "mid", "high")  # one head each
     unrefined: bool = False  # also learn from motions that are not physical
-    robots: int = 256  # simulated at once, by each process
+    robots: int = 384  # simulated at once, by each process
     coarse_share: float = 0.75  # of the robots take 10 ms physics steps while they walk
     experts: int = 1  # in the actor, and in the critic
     hidden: tuple[int, ...] = (224, 128)  # units for each side of the body

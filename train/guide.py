@@ -29,8 +29,6 @@ class Guide:
     def __init__(self, references: References, lanes: Lanes, size: int) -> None:
         self._references, self._lanes = references, lanes
         self._signatures = _signature(references.body)
-        ascents = references.around(torch.arange(len(references)), torch.arange(_ASCENT))
-        self._apexes = _apex(references.body)[ascents].mean(1)
         self.edge = torch.full((size,), Lanes.OPEN)
         self.frame, self.until = torch.full((2, size), FREE)
         self._shift = torch.zeros(size, 3)
@@ -82,17 +80,19 @@ class Guide:
     def shortfall(self, body: Body, goal: Body) -> Tensor:
         """Return, in metres, what would spoil a leap up. A fall comes too late to teach it.
 
-        That is feet out of place before it, and then a flight or legs too low or too far back.
+        That is feet out of place before it, and then a flight that is too low or too short, knees
+        that will not clear the edge, or a wrong pose.
         """
         lanes, edge, behind = self._lanes, self.edge, goal.pos - body.pos
         since, rising = self.frame - lanes.liftoff[edge], self.following & (lanes.rise[edge] > 0)
         misplaced = behind[:, _TOES, 0].abs().mean(1).clamp(max=0.2) * rising * (since < -5)
-        needed = self._apexes[lanes.liftoff[edge]] + self._shift[:, 2] + lanes.extra_rise[edge]
-        too_low = needed + _SPARE - _apex(body)
+        unflown = self._shift[:, 2] + lanes.extra_rise[edge] - self.offset()[:, 2]
+        too_low = _apex(goal) + unflown + _SPARE - _apex(body)
         too_near = behind[:, -1, 0] + _FORESIGHT * (goal.vel - body.vel)[:, -1, 0]
-        flight = 0.6 * too_low.clamp(0, 0.2) + 0.8 * too_near.clamp(0, 0.3)
-        knees = (behind[:, _KNEES, ::2] + _SPARE).clamp(0, 0.2).mean((1, 2))
-        return 0.3 * misplaced + self._leaping() * torch.where(since < _ASCENT, flight, knees)
+        knees = (behind[:, _KNEES, 2] + _SPARE).clamp(0, 0.2).mean(1) * (since >= _ASCENT)
+        pose = (behind - behind[:, -1:]).norm(dim=-1).clamp(max=0.3).mean(1)
+        leap = too_low.clamp(0, 0.2) + too_near.clamp(0, 0.3) + knees + pose
+        return 0.3 * misplaced + 0.7 * leap * self._leaping()
 
     def release(self) -> Tensor:
         """Free those whose reference has ended. Return who they are."""

@@ -10,11 +10,14 @@ from mocap2e1.errors import FileError
 from mocap2e1.exchange.layout import WAIST_ROLL, has_waist_roll, mujoco_layout
 from mocap2e1.exchange.poses import WXYZ, Poses
 from mocap2e1.exchange.track import XYZW, Track
-from mocap2e1.robot import e1
+from mocap2e1.mirror import JOINTS
+from mocap2e1.robot import JOINT_NAMES, e1
 from mocap2e1.units import Floats
 
 _Row = tuple[int, list[str]]
 """A line's number and its cells."""
+
+_ARMS = ["_arm_" in name for name in JOINT_NAMES]
 
 
 def write_csv(track: Track, waist_roll: bool) -> bytes:
@@ -45,11 +48,17 @@ def read_csv(path: Path) -> Poses:
 
 
 def _has_lost_a_column(angles: Floats) -> bool:
-    """Tell whether angles keep to the joints' ranges only once a waist roll is taken out."""
+    """Tell whether angles look like the robot's only once a waist roll is taken out."""
     waist_roll = mujoco_layout(True).joints.index(WAIST_ROLL)
     shifted = np.delete(np.pad(angles, [(0, 0), (0, 1)]), waist_roll, axis=1)
-    as_is, otherwise = (np.abs(a - a.clip(*e1().ranges.T)).sum(1).mean() for a in (angles, shifted))
-    return bool(as_is > 0.1 + 3 * otherwise)
+    return _oddness(angles) > 0.05 + 2.5 * _oddness(shifted)
+
+
+def _oddness(angles: Floats) -> float:
+    """Return how far the arms lie out of their ranges, and how unlike each other they are."""
+    mean = angles.mean(axis=0, keepdims=True)
+    outside, uneven = np.abs(angles - angles.clip(*e1().ranges.T)), np.abs(mean - JOINTS(mean))
+    return float((outside + 0.1 * uneven)[:, _ARMS].sum(axis=1).mean())
 
 
 def _rows(path: Path) -> list[_Row]:

@@ -19,9 +19,11 @@ def seeded():
 
 
 def test_the_search_finds_a_way_where_the_tracker_alone_falls():
-    untrained, demonstration = load_tracker(None), Demonstration(WALK.terrain, WALK.retargeted[:90])
-    assert run_trial(untrained, WALK.robot, demonstration).rollout is None
-    way = search(untrained, WALK.robot, demonstration)
+    timid = load_tracker(GENERAL_TRACKER)
+    timid.to_joints *= 0.1
+    demonstration = Demonstration(WALK.terrain, WALK.retargeted[:90])
+    assert run_trial(timid, WALK.robot, demonstration).rollout is None
+    way = search(timid, WALK.robot, demonstration)
     assert way.qpos.shape == (90, 30)
     assert np.linalg.norm((way.qpos - demonstration.motion.qpos)[:, :3], axis=1).max() < 0.35
 
