@@ -36,8 +36,8 @@ def roughness(state: State, action_change: Tensor, strain: Strain) -> Tensor:
 
 def overspeed(overdrive: Tensor) -> Tensor:
     """Return costs of driving a motor past its speed limit: small, and steep near 1.5 times."""
-    nearing, beyond = (overdrive - 1.3).clamp(0, 0.2), (overdrive - 1.5).clamp(0, 0.4)
-    return 0.2 * (overdrive > 1) + 180 * nearing.square() + 35 * beyond
+    nearing, beyond = (overdrive - 1.3).clamp(0, 0.2), (overdrive - 1.5).clamp(0, 0.25)
+    return 0.2 * (overdrive > 1) + 350 * nearing.square() + 100 * beyond
 
 
 def is_down(state: State, ground: Tensor) -> Tensor:

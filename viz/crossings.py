@@ -22,7 +22,7 @@ _COLORS = {
     "hands": palette.RIGHT,
     "knees": palette.INK,
 }
-_LIKE = 0.2  # rad; a larger distance matches no reference
+_LIKE = 0.14  # rad; a larger distance matches no reference
 
 
 class CrossingFigure:
