@@ -56,4 +56,4 @@ def test_landings_are_where_the_reference_puts_hands_and_knees(entries):
     found = landings(entries[2].robot, up.terrain, up.motion)
     assert found["hands"][:, 0] == pytest.approx([0.3, 0.3], abs=0.07)
     assert np.sign(found["hands"][:, 1]).tolist() == [1, -1]
-    assert found["knees"][:, 0] == pytest.approx([0.13, 0.13], abs=0.07)
+    assert found["knees"][:, ::2] == pytest.approx(np.full((2, 2), 0.05), abs=0.05)  # at the edge

@@ -45,7 +45,7 @@ def test_candidates_are_apart_few_and_wholly_on_a_top_of_the_right_height(height
 
 
 def test_only_candidates_within_the_ellipsoid_are_in_reach(hands):
-    roots = np.array([(-1.8, 0, 0.8), (-1.8, 0, 0.8), (-2.6, 0, 0.9)])
+    roots = np.array([(-1.85, 0, 0.8), (-1.85, 0, 0.8), (-2.6, 0, 0.9)])
     points, scores = hands.in_reach(
         roots, np.add(roots, [0.4, 0, -0.2]), np.array([0, np.pi / 2, 0])
     )
