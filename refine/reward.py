@@ -42,9 +42,11 @@ def roughness(state: State, body: Body, action_change: Tensor, strain: Strain) -
     return 0.1 * action_change.square().mean(-1) + 0.05 * slip + strain.cost(state)
 
 
-def is_lost(body: Body, goal: Body) -> Tensor:
+def is_lost(
+    body: Body, goal: Body, drift: float = MOST_DRIFT, limb_error: float = MOST_LIMB_ERROR
+) -> Tensor:
     error = (goal.pos - body.pos).norm(dim=-1)
-    return (error[:, -1] > MOST_DRIFT) | (error.amax(-1) > MOST_LIMB_ERROR)
+    return (error[:, -1] > drift) | (error.amax(-1) > limb_error)
 
 
 def _near(error: Tensor, scale: float) -> Tensor:

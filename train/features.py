@@ -10,7 +10,6 @@ from mocap2e1.terrain import SCAN_GRID, Terrain
 from mocap2e1.units import Floats
 
 _LINKS = torch.tensor(link_ids(*FEET, *KNEES, *HANDS, TORSO))
-_TOUCH = 10.0  # N
 
 
 def scan_grid(stride: int) -> Floats:
@@ -44,7 +43,7 @@ def style_features(state: State, scan: Tensor, effort: Tensor) -> Tensor:
             2.0 * state.joint_pos,
             0.1 * state.joint_vel,
             0.5 * state.torque / effort,
-            0.5 * (state.load > _TOUCH),
+            0.5 * state.touching,
             5.0 * scan / scan.shape[1] ** 0.5,
         ],
         dim=1,

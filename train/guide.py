@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from mocap2e1.refine.body import Body
+from mocap2e1.refine.reward import is_lost
 from mocap2e1.train.lanes import Lanes
 from mocap2e1.train.references import References
 
@@ -116,8 +117,7 @@ class Guide:
 
 
 def is_astray(body: Body, goal: Body) -> Tensor:
-    error = (goal.pos - body.pos).norm(dim=-1)
-    return (error[:, -1] > _MOST_DRIFT) | (error.amax(-1) > _MOST_LIMB_ERROR)
+    return is_lost(body, goal, _MOST_DRIFT, _MOST_LIMB_ERROR)
 
 
 def _apex(body: Body) -> Tensor:

@@ -16,7 +16,6 @@ from mocap2e1.train.support import LIMB_ENDS
 from mocap2e1.units import FPS, Floats
 
 _WINDOW = FPS  # frames of an episode that are compared at once
-_TOUCH = 10.0  # N
 
 
 def distances_by_class(rollout: Rollout, entries: Sequence[Entry]) -> dict[str, Floats]:
@@ -53,7 +52,7 @@ def landings(robot: Robot, terrain: Terrain, rollout: Rollout) -> dict[str, Floa
     """
     state = State.of(robot, rollout)
     ends = BodyReader(robot, terrain).read(state).pos[:, LIMB_ENDS].numpy()
-    touching = (state.load[:, MARKER_LINKS[LIMB_ENDS]] > _TOUCH).numpy() & (ends[..., 2] > 0.15)
+    touching = state.touching[:, MARKER_LINKS[LIMB_ENDS]].numpy() & (ends[..., 2] > 0.15)
     found: list[list[Floats]] = [[], []]
     for low, high in terrain.packed.bounds:
         here = touching & (low[0] - 0.15 < ends[..., 0]) & (ends[..., 0] < high[0])

@@ -62,9 +62,6 @@ class Lanes:
         self._safe, self._sides = (middle - slack, middle + slack), (self.y - right, self.y + left)
         self._fit_moves(references)
 
-    def __len__(self) -> int:
-        return len(self.x)
-
     def safe_y(self, edge: Tensor, y: Tensor) -> Tensor:
         """Return the nearest places across the way that leave room for hands and feet."""
         return y.clamp(self._safe[0][edge], self._safe[1][edge])

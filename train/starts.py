@@ -60,7 +60,7 @@ class Starts:
         qpos = self._standing.repeat(count, 1)
         qpos[:, 0] = lanes.x[edge] - torch.empty(count).uniform_(*_RUN_UP)
         qpos[:, 0] = qpos[:, 0].maximum((lanes.x[edge - 1] + 0.3).minimum(lanes.x[edge] - 0.3))
-        qpos[:, 1] = lanes.y[edge] + torch.empty(count).uniform_(-_SIDEWAYS, _SIDEWAYS)
+        qpos[:, 1] = self._across(edge)
         qpos[roaming, :2] = lanes.open_ground
         qpos[:, 3:7] = rotations.about_z(torch.empty(count).uniform_(-_ASKEW, _ASKEW))
         self._guide.edge[ids], self._guide.frame[ids] = edge, FREE

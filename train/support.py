@@ -20,7 +20,7 @@ _KEPT, _SLIPPED = 0.025, 0.25  # for a limb that stays put in a step; for one th
 _REFRESH, _FORESIGHT = 5, 0.12  # steps; s
 _PULL = 0.2  # m, over which a candidate's attraction fades
 _PHASE, _LONGEST = (-0.7, 0.35), 2 * FPS  # m of the base from an edge; steps of a climb that pay
-_TOUCH, _SLIDING = 10.0, 0.3  # N; m/s
+_SLIDING = 0.3  # m/s
 
 
 class Support:
@@ -42,7 +42,7 @@ class Support:
         climbing = self._phase_gate(state, edge)
         ends, speed = body.pos[:, LIMB_ENDS], body.vel[:, LIMB_ENDS]
         aloft = ends[..., 2] > (self._lanes.before + self._lanes.rise)[edge, None]
-        touching = aloft & (state.load[:, MARKER_LINKS[LIMB_ENDS]] > _TOUCH)
+        touching = aloft & state.touching[:, MARKER_LINKS[LIMB_ENDS]]
         steady = speed[..., :2].norm(dim=-1) < _SLIDING
         slid_off = self._touched & ~touching & ~steady & (speed[..., 2] < 0)
         total = _KEPT * (self._touched & touching & steady) - _SLIPPED * slid_off

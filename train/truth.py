@@ -45,7 +45,7 @@ def truth(state: State, lanes: Lanes, edge: Tensor, late: Tensor) -> Tensor:
     above_foot = z - (lanes.before[nearest] + lanes.rise[nearest].clamp(max=0)) * near
     yaw = (rotations.yaw(state.base_quat) + torch.pi) % (2 * torch.pi) - torch.pi
     side_step = (lanes.safe_y(nearest, y) - y).clamp(-0.4, 0.4)
-    touching = (state.load[:, _TOUCHING] > 10).float()
+    touching = state.touching[:, _TOUCHING].float()
     return torch.cat(
         [
             rotations.in_heading_axes(state.base_quat, state.link_lin_vel[:, :1])[:, 0],

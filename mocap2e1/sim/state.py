@@ -11,6 +11,8 @@ from mocap2e1.robot import JOINT_NAMES, LINK_NAMES, Robot
 from mocap2e1.robot.kinematics import link_states, velocities
 from mocap2e1.units import Floats
 
+_TOUCH = 10.0  # N
+
 
 class State(NamedTuple):
     """N robots, or N frames of a motion, in float32. The fields are those of `Rollout`."""
@@ -72,6 +74,11 @@ class State(NamedTuple):
     def load(self) -> Tensor:
         """(N, 25) size of the terrain's force on each link."""
         return self.contact_force.norm(dim=-1)
+
+    @property
+    def touching(self) -> Tensor:
+        """(N, 25) whether each link bears on the terrain."""
+        return self.load > _TOUCH
 
 
 def as_tensor(array: Floats) -> Tensor:
