@@ -12,6 +12,7 @@ from torch import Tensor
 from mocap2e1.robot import LINK_NAMES, Robot
 from mocap2e1.robot.standing import standing_pose
 from mocap2e1.scene import TIMESTEP, scene_xml
+from mocap2e1.sim.nearby import NearbyBoxes
 from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import DT, Bools, Ints
@@ -44,7 +45,8 @@ class Simulation:
 
     def __init__(self, robot: Robot, terrain: Terrain, size: int, fine_share: float = 1.0) -> None:
         self.robot, self.terrain, self.size = robot, terrain, size
-        self._model = _with_contact_sensors(scene_xml(robot, terrain))
+        self._nearby = NearbyBoxes(terrain, size)
+        self._model = _with_contact_sensors(scene_xml(robot, self._nearby.stand_in))
         self._batch = Batch(self._model, size, core_count())
         self.qpos, self.qvel, self.ctrl = map(self._batch.bind, ("qpos", "qvel", "ctrl"))
         self._time = self._batch.bind("time")
@@ -124,6 +126,7 @@ class Simulation:
         """
         self.ctrl[:] = targets.numpy()
         self._wrench[:] = 0 if base_wrench is None else base_wrench.numpy()
+        self._nearby.fill(self._batch, self.qpos[:, :2])
         self._time[:] = 1  # MuJoCo answers a non-finite or huge value by restarting from time 0
         for group, substeps in ((self.fine, _FINE_SUBSTEPS), (~self.fine, _COARSE_SUBSTEPS)):
             if len(ids := np.flatnonzero(group & self.running)):
