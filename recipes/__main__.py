@@ -5,9 +5,9 @@ from pathlib import Path
 
 import tyro
 
-from mocap2e1.cli.pipeline import refine_entries
+from mocap2e1.cli.pipeline import Observer, Outcome, refine_entries
 from mocap2e1.cli.reporting import Reporter
-from mocap2e1.library import Library
+from mocap2e1.library import Entry, Library, write_atomically
 from mocap2e1.refine.config import GENERAL_TRACKER
 from recipes.motions import STARTER, file_motions
 from recipes.tracker import train_tracker
@@ -19,7 +19,7 @@ def rebuild(clips: Path, /, *, work: Path = Path("build/recipes"), steps: float 
     Args:
         clips: The folder that holds cmu/, 100style/ and holosoma/.
         work: A folder for unfinished work, from which a second run goes on.
-        steps: How long to train the tracker. 0 keeps the one that ships.
+        steps: How long to train the general tracker. 0 keeps the one that ships.
     """
     motions, tracker = Library.for_writing(work / "motions"), work / "tracker.npz"
     starter = Library.for_writing(work / "starter")
@@ -28,11 +28,21 @@ def rebuild(clips: Path, /, *, work: Path = Path("build/recipes"), steps: float 
         if steps:
             train_tracker(motions, tracker, steps, reporter)
             shutil.copy(tracker, GENERAL_TRACKER)
-        names = [starter.add(motions.load(name)) for name in STARTER]
-        outcomes = refine_entries(starter, names, observer=reporter)
+        outcomes = [_refine(motions.load(name), starter, reporter) for name in STARTER]
     if all(outcome.ok for outcome in outcomes):
         _ship(starter)
     return reporter.conclude(outcomes, starter.path)
+
+
+def _refine(entry: Entry, starter: Library, observer: Observer) -> Outcome:
+    """Go on from the tracker that ships for an entry: the general one does not hold a High leap."""
+    shipped, name = Library.open("starter"), entry.name
+    if name not in starter.names():
+        starter.add(entry)
+        if name in shipped.names() and (tracker := shipped.summary(name).tracker):
+            write_atomically(starter.work_path(name), shipped.tracker_path(tracker).read_bytes())
+    (outcome,) = refine_entries(starter, [name], observer=observer)
+    return outcome
 
 
 def _ship(starter: Library) -> None:

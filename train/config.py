@@ -6,7 +6,7 @@ from mocap2e1.learning.config import PpoConfig
 from mocap2e1.terrain.classes import TerrainClass
 
 _PPO = PpoConfig(
-    epochs=3,
+    epochs=2,
     gae=0.8,
     target_kl=0.03,
     settling=0.08,
@@ -82,7 +82,7 @@ class TrainConfig:
     advice_steps: float = 12e6  # which fades to nothing by this step
     guided: bool = True  # lead each robot through the reference that best fits its obstacle
     reference_starts: float = 0.85  # share of fresh episodes that start within a reference
-    retries: float = 0.45  # share of episodes that start shortly before an earlier failure
+    retries: float = 0.6  # share of episodes that start shortly before an earlier failure
     task_weight: float = 1.0
     failure_cost: float = 0.3  # where never failing is worth about 1
     ppo: PpoConfig = _PPO

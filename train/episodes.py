@@ -23,6 +23,7 @@ _NEW_COMMAND_CHANCE = 0.3 / FPS
 _ONWARDS = 0.25  # m/s; a slower command does not ask for a crossing
 _PAST = 0.3  # m beyond an edge, where an unguided robot has crossed it
 _SHORT, _LONG = (FPS, 3 * FPS), (4 * FPS, 9 * FPS)  # steps, from within a move or a walk
+_BEYOND = (5, 40)  # steps that a retry goes on for, after the moment of the failure
 
 
 class Progress(NamedTuple):
@@ -103,10 +104,10 @@ class Episodes:
         return ids[~again]
 
     def _retry(self, ids: Tensor) -> None:
-        qpos, qvel, rest = self._setbacks.draw(len(ids))
+        qpos, qvel, lead, rest = self._setbacks.draw(len(ids))
         self._walkers.start(ids, qpos, qvel)
         self._setbacks.restore(ids, rest)
-        self._length[ids] = torch.randint(*_SHORT, (len(ids),)) + FPS
+        self._length[ids] = lead + torch.randint(*_BEYOND, (len(ids),))
 
     def _start(self, ids: Tensor) -> None:
         starts, count = self._starts, len(ids)

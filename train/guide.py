@@ -18,7 +18,7 @@ FREE = -1
 _PACES = torch.arange(4)  # frames that one step may advance by
 _PACE_COSTS = torch.tensor([4e-3, 0, -0.7e-3, -1e-3])  # hurry through pauses, and do not linger
 _LAUNCH_WINDOW, _CHAINED_WINDOW = 0.005, 0.12  # m; the latter straight after another move
-_TOES, _KNEES = slice(2), slice(6, 8)
+_TOES, _HANDS, _KNEES = slice(2), slice(4, 6), slice(6, 8)
 _ASCENT, _SETTLING = 12, 6  # frames after liftoff, and after touchdown
 _SPARE, _FORESIGHT = 0.02, 0.3  # m; s
 _MOST_DRIFT, _MOST_LIMB_ERROR = 0.4, 0.55  # m
@@ -82,7 +82,7 @@ class Guide:
         """Return, in metres, what would spoil a leap up. A fall comes too late to teach it.
 
         That is feet out of place before it, and then a flight that is too low or too short, knees
-        that will not clear the edge, or a wrong pose.
+        that will not clear the edge, hands that come down short or wide, or a wrong pose.
         """
         lanes, edge, behind = self._lanes, self.edge, goal.pos - body.pos
         since, rising = self.frame - lanes.liftoff[edge], self.following & (lanes.rise[edge] > 0)
@@ -90,9 +90,11 @@ class Guide:
         unflown = self._shift[:, 2] + lanes.extra_rise[edge] - self.offset()[:, 2]
         too_low = _apex(goal) + unflown + _SPARE - _apex(body)
         too_near = behind[:, -1, 0] + _FORESIGHT * (goal.vel - body.vel)[:, -1, 0]
-        knees = (behind[:, _KNEES, 2] + _SPARE).clamp(0, 0.2).mean(1) * (since >= _ASCENT)
+        knees = (behind[:, _KNEES, ::2] + _SPARE).clamp(0, 0.2).mean(1) @ torch.tensor([0.5, 1])
+        hands = behind[:, _HANDS, :2].norm(dim=-1).clamp(max=0.3).mean(1)
         pose = (behind - behind[:, -1:]).norm(dim=-1).clamp(max=0.3).mean(1)
-        leap = too_low.clamp(0, 0.2) + too_near.clamp(0, 0.3) + knees + pose
+        leap = too_low.clamp(0, 0.2) + too_near.clamp(0, 0.3) + pose
+        leap += (knees + 0.7 * hands) * (since >= _ASCENT)
         return 0.3 * misplaced + 0.7 * leap * self._leaping()
 
     def release(self) -> Tensor:

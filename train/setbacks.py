@@ -19,6 +19,7 @@ class Setbacks:
         self._recent = torch.zeros(_KEPT, size, sum(self._widths))
         self._taken = torch.full((_KEPT,), -1)
         self._kept = torch.zeros(_CAPACITY, sum(self._widths))
+        self._lead = torch.zeros(_CAPACITY, dtype=torch.long)
         self._clock = self._count = 0
 
     @property
@@ -39,14 +40,15 @@ class Setbacks:
         usable = (ago >= _IN_TIME) & (ago < ages[:, None])
         slots, found = (usable * torch.rand(usable.shape)).argmax(dim=1), usable.any(dim=1)
         rows = self._recent[slots[found], ids[found]]
-        self._kept[(self._count + torch.arange(len(rows))) % _CAPACITY] = rows
+        places = (self._count + torch.arange(len(rows))) % _CAPACITY
+        self._kept[places], self._lead[places] = rows, ago[slots[found]]
         self._count += len(rows)
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor, Sequence[Tensor]]:
-        """Return poses, velocities, and the rest for `restore`."""
-        rows = self._kept[torch.randint(min(self._count, _CAPACITY), (count,))]
-        qpos, qvel, *rest = rows.split(self._widths, dim=1)
-        return qpos, qvel, rest
+    def draw(self, count: int) -> tuple[Tensor, Tensor, Tensor, Sequence[Tensor]]:
+        """Return poses, velocities, the steps that they failed after, and the rest to `restore`."""
+        places = torch.randint(min(self._count, _CAPACITY), (count,))
+        qpos, qvel, *rest = self._kept[places].split(self._widths, dim=1)
+        return qpos, qvel, self._lead[places], rest
 
     def restore(self, ids: Tensor, rest: Sequence[Tensor]) -> None:
         for part, rows in zip(self._memory, rest, strict=True):
