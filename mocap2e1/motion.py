@@ -3,7 +3,14 @@
 from dataclasses import dataclass, fields, replace
 from typing import Self, TypeVar
 
+import numpy as np
+
 from mocap2e1.units import DT, Floats
+
+
+def heading(qpos: Floats) -> Floats:
+    """Return the (...) twists of (..., 30) poses about the vertical: sound even when face down."""
+    return 2 * np.arctan2(qpos[..., 6], qpos[..., 3])
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from mocap2e1.errors import UserError
 from mocap2e1.library import Entry, Source
-from mocap2e1.motion import Motion
+from mocap2e1.motion import Motion, heading
 from mocap2e1.robot import Robot
 from mocap2e1.robot.kinematics import link_states, velocities
 from mocap2e1.robot.names import FEET, link_ids
@@ -93,7 +93,7 @@ def _join(robot: Robot, first: _Part, second: _Part) -> _Part:
 def _moved_to(robot: Robot, part: _Part, frame: int, lead: _Part, at: int) -> tuple[_Part, float]:
     """Return `part` with one frame's feet and heading where `lead` has them, and its rise."""
     own, goal = part.qpos[[frame]], lead.qpos[[at]]
-    turn = Rotation.from_euler("z", _headings(goal)[0] - _headings(own)[0])
+    turn = Rotation.from_euler("z", heading(goal[0]) - heading(own[0]))
     own_feet, goal_feet = _feet(robot, own)[0], _feet(robot, goal)[0]
     matrix = np.eye(4)
     matrix[:3, :3] = turn.as_matrix()
@@ -133,12 +133,8 @@ def _shapes(robot: Robot, qpos: Floats) -> Floats:
     links = link_states(robot, qpos, velocities(qpos))
     now = links.pos - links.pos[:, :1]
     points = np.concatenate([now, now + 0.15 * links.lin_vel], axis=1)
-    unturn = Rotation.from_euler("z", -_headings(qpos)).as_matrix()
+    unturn = Rotation.from_euler("z", -heading(qpos)[:, None]).as_matrix()
     return np.einsum("nij,nkj->nki", unturn, points).reshape(len(qpos), -1) / points.shape[1] ** 0.5
-
-
-def _headings(qpos: Floats) -> Floats:
-    return 2 * np.arctan2(qpos[:, 6:7], qpos[:, 3:4])
 
 
 def _feet(robot: Robot, qpos: Floats) -> Floats:

@@ -7,8 +7,9 @@ from torch import Tensor
 
 from mocap2e1.robot import LINK_NAMES, Robot
 from mocap2e1.robot.names import FEET, HANDS, KNEES, TORSO
+from mocap2e1.sim.device import ground_of
 from mocap2e1.sim.rotations import rotate
-from mocap2e1.sim.state import State, as_tensor
+from mocap2e1.sim.state import State
 from mocap2e1.terrain import Terrain
 
 _MARKERS = (
@@ -47,7 +48,7 @@ class BodyReader:
     """Finds the `Body` of states on one terrain."""
 
     def __init__(self, robot: Robot, terrain: Terrain) -> None:
-        self._terrain = terrain
+        self.ground = ground_of(terrain)
         self._mass_shares = torch.tensor([[link.mass / robot.mass for link in robot.links]])
 
     def read(self, state: State) -> Body:
@@ -57,11 +58,11 @@ class BodyReader:
         arms = rotate(at_markers(state.link_quat), _OFFSETS)
         pos = at_markers(state.link_pos) + arms
         vel = at_markers(state.link_lin_vel) + at_markers(state.link_ang_vel).cross(arms, dim=-1)
-        clearance, away = self._terrain.nearest_surface(pos[:, SUPPORTS].numpy())
+        clearance, away = self.ground.nearest_surface(pos[:, SUPPORTS])
         # Each link's mass is taken to be at its origin: near enough, and alike on both sides.
         return Body(
             pos=torch.cat([pos, self._mass_shares @ state.link_pos], dim=1),
             vel=torch.cat([vel, self._mass_shares @ state.link_lin_vel], dim=1),
-            clearance=as_tensor(clearance),
-            away=as_tensor(away),
+            clearance=clearance,
+            away=away,
         )

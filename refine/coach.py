@@ -17,6 +17,7 @@ from mocap2e1.refine.observation import REFLECTION
 from mocap2e1.refine.practice import Practice
 from mocap2e1.refine.reference import Demonstration, Reference
 from mocap2e1.robot import Robot
+from mocap2e1.sim.state import as_array
 
 _ROBOTS = 256
 _STIRRED_NOISE = 0.45
@@ -46,7 +47,7 @@ class Coach:
 
     def assign(self, demonstrations: Sequence[Demonstration]) -> None:
         reference = Reference(self._robot, demonstrations)
-        self.practice = Practice(self._robot, reference, _ROBOTS, _FINE_SHARE)
+        self.practice = Practice(self._robot, reference, _ROBOTS)
 
     def train(self, most_help: Tensor) -> float:
         """Make one update, with this much help, from 0 to 1, on each demonstration.
@@ -68,4 +69,4 @@ class Coach:
 
     def weights(self) -> bytes:
         """Return an npz file, in half precision, that a `Coach` can start from."""
-        return npz_bytes({k: v.numpy() for k, v in half_precision(self.tracker).items()})
+        return npz_bytes({k: as_array(v) for k, v in half_precision(self.tracker).items()})

@@ -7,8 +7,8 @@ from mocap2e1.refine import reward
 from mocap2e1.refine.observation import observe
 from mocap2e1.refine.reference import Reference
 from mocap2e1.refine.steering import Steering
-from mocap2e1.robot import JOINT_NAMES, Robot
-from mocap2e1.sim.physics import Simulation
+from mocap2e1.robot import JOINT_NAMES
+from mocap2e1.sim.engine import Engine
 from mocap2e1.sim.rotations import turn_between
 from mocap2e1.sim.state import State
 from mocap2e1.sim.strain import Strain, trunk_touches
@@ -18,9 +18,9 @@ _SPEED_NOISE = torch.tensor([*[0.08] * 3, *[0.15] * 3, *[0.2] * len(JOINT_NAMES)
 
 
 class Followers:
-    def __init__(self, robot: Robot, reference: Reference, size: int, fine_share: float) -> None:
-        self.reference = reference
-        self.sim = Simulation(robot, reference.terrain, size, fine_share)
+    def __init__(self, sim: Engine, reference: Reference) -> None:
+        """`sim` is on the reference's terrain."""
+        self.sim, self.reference, robot, size = sim, reference, sim.robot, sim.size
         self.frames = torch.zeros(size, dtype=torch.long)
         self.help = torch.zeros(size)  # 0 to 1: the strength of the helping wrench
         self.body = reference.reader.read(self.sim.state)

@@ -7,7 +7,8 @@ from mocap2e1.learning.ppo import Outcome
 from mocap2e1.refine.follow import Followers
 from mocap2e1.refine.reference import Reference
 from mocap2e1.robot import Robot
-from mocap2e1.sim.physics import Variation
+from mocap2e1.sim.device import practice_engine
+from mocap2e1.sim.engine import Variation
 from mocap2e1.units import FPS
 
 _EPISODE = (FPS, 3 * FPS)  # frames; short, so that little time goes to what is easy
@@ -18,8 +19,8 @@ VALUE_SCALE = 0.1  # keeps returns near 1
 class Practice:
     """Episodes that start anywhere on the reference, on randomised robots."""
 
-    def __init__(self, robot: Robot, reference: Reference, size: int, fine_share: float) -> None:
-        self.robots = Followers(robot, reference, size, fine_share)
+    def __init__(self, robot: Robot, reference: Reference, size: int) -> None:
+        self.robots = Followers(practice_engine()(robot, reference.terrain, size), reference)
         self.robots.sim.randomise(torch.arange(size), Variation())
         self.most_help = torch.zeros(int(reference.motion_id[-1]) + 1)  # for each motion
         self._reference = reference

@@ -14,6 +14,7 @@ from mocap2e1.refine.reference import Demonstration
 from mocap2e1.refine.search import search
 from mocap2e1.refine.trial import Refinement, run_trial
 from mocap2e1.robot import Robot
+from mocap2e1.sim.device import on_device
 from mocap2e1.terrain import Terrain
 
 Progress = Callable[[float, str], None]
@@ -59,7 +60,7 @@ def refine_together(
         status = f"{len(pupils)} motions left" if len(pupils) > 1 else str(pupils[0].best)
         report(min(share, 1), f"{coach.ppo.steps / 1e6:.1f} M steps; {status}")
 
-    with learning_threads(config.seed):
+    with on_device(config.device), learning_threads(config.seed):
         coach = Coach(robot, config.tracker)
         while True:
             for pupil in list(pupils):

@@ -17,6 +17,8 @@ from mocap2e1.refine.follow import Followers
 from mocap2e1.refine.practice import VALUE_SCALE
 from mocap2e1.refine.reference import Demonstration, Reference
 from mocap2e1.robot import JOINT_NAMES, Robot
+from mocap2e1.sim.physics import Simulation
+from mocap2e1.sim.state import as_array
 
 _ROBOTS, _SURVIVORS, _STRIDE = 128, 24, 4  # the last in frames
 _PERSISTENCE = 0.85  # of the noise, from one step to the next
@@ -38,7 +40,8 @@ class _Beam(NamedTuple):
 def search(tracker: ActorCritic, robot: Robot, demonstration: Demonstration) -> Motion | None:
     """Return the poses of a simulated robot that kept to the motion, if any did."""
     reference = Reference(robot, [demonstration])
-    robots, state = Followers(robot, reference, _ROBOTS, fine_share=1), reference.state
+    robots = Followers(Simulation(robot, reference.terrain, _ROBOTS), reference)
+    state = reference.state
     rest, nothing = torch.zeros(1, len(JOINT_NAMES)), torch.zeros(1)
     beams = [_Beam(state.qpos[None, :1], state.qvel[:1], rest, rest, nothing, nothing)]
     tries, dead_end = 0, 0
@@ -53,7 +56,7 @@ def search(tracker: ActorCritic, robot: Robot, demonstration: Demonstration) -> 
         else:
             dead_end = max(dead_end, done)
             del beams[max(len(beams) - _BACK * tries, 1) :]
-    return Motion(beams[-1].path[0].double().numpy())
+    return Motion(as_array(beams[-1].path[0].double()))
 
 
 @torch.no_grad()
@@ -65,7 +68,7 @@ def _extend(tracker: ActorCritic, robots: Followers, beam: _Beam, daring: float)
     for _ in range(min(_STRIDE, frames - path.shape[1])):
         noise = _PERSISTENCE * noise + spread * torch.randn_like(noise)
         reward, failed = robots.step(action := tracker.act(robots.observe()) + noise)
-        overdrive = torch.from_numpy(robots.sim.overdrive)
+        overdrive = robots.sim.overdrive.amax(dim=1)
         too_fast += overdrive > 1
         failed |= (overdrive > OVERSPEED_PEAK) | (too_fast > OVERSPEED_SHARE * frames)
         score = torch.where(failed, -torch.inf, score + reward - 0.5 * (overdrive > 1))

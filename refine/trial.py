@@ -16,7 +16,8 @@ from mocap2e1.refine.reference import Demonstration, Reference
 from mocap2e1.refine.reward import is_lost
 from mocap2e1.robot import Robot
 from mocap2e1.robot.kinematics import link_states
-from mocap2e1.sim.physics import Variation
+from mocap2e1.sim.engine import Variation
+from mocap2e1.sim.physics import Simulation
 from mocap2e1.sim.recorder import Recorder
 
 CANDIDATES = 16  # rollouts of the nominal robot, of which one is kept
@@ -56,8 +57,9 @@ def run_trial(
     terrain, motion = demonstration
     standard = Reference(robot, [demonstration])
     reference = Reference(robot, [Demonstration(terrain, way)]) if way else standard
-    robots = _at_the_start(robot, reference, noise=torch.linspace(0, 0.6, CANDIDATES))
-    recorder = Recorder(robots.sim, CANDIDATES)
+    sim = Simulation(robot, reference.terrain, CANDIDATES)
+    robots = _at_the_start(sim, reference, noise=torch.linspace(0, 0.6, CANDIDATES))
+    recorder = Recorder(sim, CANDIDATES)
     lengths, tracked, scores = _follow(tracker, robots, standard, recorder)
     if not tracked.any():
         furthest = int(lengths.argmax())
@@ -76,17 +78,15 @@ def run_trial(
 def _robustness(
     tracker: ActorCritic, robot: Robot, reference: Reference, standard: Reference
 ) -> float:
-    robots = _at_the_start(robot, reference, noise=torch.ones(PERTURBED))
-    robots.sim.randomise(torch.arange(PERTURBED), Variation())
-    _, tracked, _ = _follow(tracker, robots, standard, Recorder(robots.sim, 0))
+    sim = Simulation(robot, reference.terrain, PERTURBED)
+    robots = _at_the_start(sim, reference, noise=torch.ones(PERTURBED))
+    sim.randomise(torch.arange(PERTURBED), Variation())
+    _, tracked, _ = _follow(tracker, robots, standard, Recorder(sim, 0))
     return tracked.float().mean().item()
 
 
-def _at_the_start(robot: Robot, reference: Reference, noise: Tensor) -> Followers:
-    robots, everyone = (
-        Followers(robot, reference, len(noise), fine_share=1),
-        torch.arange(len(noise)),
-    )
+def _at_the_start(sim: Simulation, reference: Reference, noise: Tensor) -> Followers:
+    robots, everyone = Followers(sim, reference), torch.arange(sim.size)
     robots.start(everyone, torch.zeros_like(everyone), noise)
     return robots
 

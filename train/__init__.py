@@ -11,6 +11,7 @@ from mocap2e1.train.presets import PRESETS, Preset
 from mocap2e1.train.run import RunRecord, describe_run, is_run
 
 if TYPE_CHECKING:
+    from mocap2e1.train.ablation import ablate
     from mocap2e1.train.deploy.onnx_export import export_policy
     from mocap2e1.train.driver import Driver
     from mocap2e1.train.evaluation import Score, evaluate
@@ -26,6 +27,7 @@ __all__ = [
     "StyleConfig",
     "SupportConfig",
     "TrainConfig",
+    "ablate",
     "describe_run",
     "evaluate",
     "export_policy",
@@ -38,6 +40,7 @@ __getattr__ = lazy_names(
     {
         "Driver": "driver",
         "Score": "evaluation",
+        "ablate": "ablation",
         "evaluate": "evaluation",
         "export_policy": "deploy.onnx_export",
         "train": "trainer",

@@ -19,7 +19,8 @@ class Driver:
     def __init__(self, run: Path | str, terrain: Terrain) -> None:
         self._policy = Policy.load(run)
         self.robot = self._policy.robot
-        self._walkers = Walkers(Simulation(self.robot, terrain, 1), self._policy.perception)
+        self._sim = Simulation(self.robot, terrain, 1)
+        self._walkers = Walkers(self._sim, self._policy.perception)
         self.reset()
 
     def reset(self) -> None:
@@ -31,4 +32,4 @@ class Driver:
         """Advance 20 ms under forward, left and turning speeds. Return the (30,) pose."""
         sensed = self._walkers.observe(torch.tensor([command], dtype=torch.float32))
         self._walkers.step(self._policy(sensed))
-        return self._walkers.sim.qpos[0].copy()
+        return self._sim.qpos[0].copy()

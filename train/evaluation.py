@@ -29,6 +29,11 @@ class Score:
     failures: dict[str, int]  # by cause, commonest first
 
 
+def check_episodes(episodes: int, seed: int) -> None:
+    if episodes < 1 or seed < 0:
+        raise UserError("the episodes must be at least 1, and the seed at least 0")
+
+
 def evaluate(
     run: Path | str,
     course: Path | str = "flat",
@@ -51,8 +56,7 @@ def evaluate(
         on_episode: Called with each episode, and its cause of failure if it has one.
     """
     drawn = course_named(course)
-    if episodes < 1 or seed < 0:
-        raise UserError("the episodes must be at least 1, and the seed at least 0")
+    check_episodes(episodes, seed)
     policy, rng = Policy.load(run), np.random.default_rng(seed)
     robot = policy.robot.with_training_limits() if limits == "training" else policy.robot
     failures: Counter[str] = Counter()

@@ -5,8 +5,9 @@ from torch import Tensor
 
 from mocap2e1.robot.names import FEET, HANDS, KNEES, TORSO, link_ids
 from mocap2e1.sim import rotations
+from mocap2e1.sim.ground import Ground
 from mocap2e1.sim.state import State, as_tensor
-from mocap2e1.terrain import SCAN_GRID, Terrain
+from mocap2e1.terrain import SCAN_GRID
 from mocap2e1.units import Floats
 
 _LINKS = torch.tensor(link_ids(*FEET, *KNEES, *HANDS, TORSO))
@@ -17,8 +18,11 @@ def scan_grid(stride: int) -> Floats:
     return SCAN_GRID.reshape(21, 11, 2)[::stride, 5 % stride :: stride].reshape(-1, 2)
 
 
-def height_scan(terrain: Terrain, state: State, stride: int) -> Tensor:
-    return as_tensor(terrain.height_scan(state.qpos.double().numpy(), scan_grid(stride)))
+def height_scan(ground: Ground, state: State, stride: int) -> Tensor:
+    """Return those of a rollout's `height_scan` that `scan_grid` keeps."""
+    axes = rotations.matrix(rotations.heading(state.base_quat))[:, :2, :2]
+    points = state.base_pos[:, None, :2] + as_tensor(scan_grid(stride)) @ axes.mT
+    return ground.height(points) - state.base_pos[:, 2:]
 
 
 def style_features(state: State, scan: Tensor, effort: Tensor) -> Tensor:

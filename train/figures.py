@@ -8,7 +8,7 @@ from mocap2e1.units import FPS
 
 
 def task_figures(task: Parkour) -> dict[str, float]:
-    falls = sum(count for name, count in task.tally.items() if name not in ("steps", "overspeed"))
+    falls = sum(int(n) for name, n in task.tally.items() if name not in ("steps", "overspeed"))
     return {
         "falls_per_minute": falls / _minutes(task),
         "velocity_error": task.tracking_error(),
@@ -19,7 +19,7 @@ def task_figures(task: Parkour) -> dict[str, float]:
 
 def take_failure_rates(task: Parkour) -> dict[str, float]:
     """Return how often each cause has struck, for each simulated minute since the last call."""
-    rates = {name: count / _minutes(task) for name, count in task.tally.items() if name != "steps"}
+    rates = {name: int(n) / _minutes(task) for name, n in task.tally.items() if name != "steps"}
     task.tally.clear()
     return rates
 
@@ -38,4 +38,4 @@ def success_by_class(
 
 
 def _minutes(task: Parkour) -> float:
-    return max(task.tally["steps"], 1) / FPS / 60
+    return max(int(task.tally["steps"]), 1) / FPS / 60

@@ -21,6 +21,7 @@ _LAUNCH_WINDOW, _CHAINED_WINDOW = 0.005, 0.12  # m; the latter straight after an
 _TOES, _HANDS, _KNEES = slice(2), slice(4, 6), slice(6, 8)
 _ASCENT, _SETTLING = 12, 6  # frames after liftoff, and after touchdown
 _SPARE, _FORESIGHT = 0.02, 0.3  # m; s
+_WIDEST = 0.28  # m from the middle to a hand, so that a narrow platform bears both
 _MOST_DRIFT, _MOST_LIMB_ERROR = 0.4, 0.55  # m
 
 
@@ -91,10 +92,11 @@ class Guide:
         too_low = _apex(goal) + unflown + _SPARE - _apex(body)
         too_near = behind[:, -1, 0] + _FORESIGHT * (goal.vel - body.vel)[:, -1, 0]
         knees = (behind[:, _KNEES, ::2] + _SPARE).clamp(0, 0.2).mean(1) @ torch.tensor([0.5, 1])
-        hands = behind[:, _HANDS, :2].norm(dim=-1).clamp(max=0.3).mean(1)
+        wide = (body.pos[:, _HANDS, 1] - body.pos[:, -1:, 1]).abs() - _WIDEST
+        hands = (0.7 * behind[:, _HANDS, 0].abs() + 1.2 * wide.relu()).clamp(max=0.4).mean(1)
         pose = (behind - behind[:, -1:]).norm(dim=-1).clamp(max=0.3).mean(1)
         leap = too_low.clamp(0, 0.2) + too_near.clamp(0, 0.3) + pose
-        leap += (knees + 0.7 * hands) * (since >= _ASCENT)
+        leap += (knees + hands) * (since >= _ASCENT)
         return 0.3 * misplaced + 0.7 * leap * self._leaping()
 
     def release(self) -> Tensor:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mocap2e1.measures.physical import check_physical
-from mocap2e1.motion import Rollout
+from mocap2e1.motion import Rollout, heading
 from mocap2e1.robot import Robot
 from mocap2e1.robot.names import FEET, TRUNK, link_ids
 from mocap2e1.terrain import Terrain
@@ -39,9 +39,9 @@ def judge(robot: Robot, terrain: Terrain, episode: Rollout, command: Floats) -> 
 def _judge_walk(episode: Rollout, command: Floats) -> str | None:
     if episode.duration < 20 or not _on_its_feet(episode).all():
         return "fell"
-    (x, y), yaw = episode.qpos[:, :2].T, np.unwrap(2 * np.arctan2(*episode.qpos[:, [6, 3]].T))
-    heading = yaw[1:] if command[2] else 0  # without a turn, it is held along +x
-    travel = np.sum(np.diff(x + 1j * y) * np.exp(-1j * heading))
+    (x, y), yaw = episode.qpos[:, :2].T, np.unwrap(heading(episode.qpos))
+    facing = yaw[1:] if command[2] else 0  # without a turn, it is held along +x
+    travel = np.sum(np.diff(x + 1j * y) * np.exp(-1j * facing))
     error = np.array([travel.real, travel.imag, yaw[-1] - yaw[0]]) / episode.duration - command
     return "off the command" if max(np.hypot(*error[:2]), abs(error[2])) > TOLERANCE else None
 

@@ -7,7 +7,8 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from mocap2e1.sim.state import as_tensor
+from mocap2e1.sim.device import ground_of
+from mocap2e1.sim.state import as_array, as_tensor
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.train.courses import HEIGHTS
 from mocap2e1.train.edges import Edge, edges_between
@@ -37,7 +38,7 @@ class Lanes:
         rows += [course.shifted((_RUN_UP, 0, 0)) for course in own]
         solids = [
             solid
-            for piece, shift, whole in zip(pieces, references.shift.numpy(), uncut, strict=True)
+            for piece, shift, whole in zip(pieces, as_array(references.shift), uncut, strict=True)
             if whole and piece.entry.terrain_class != "flat"
             for solid in piece.terrain.shifted(shift).solids
         ]
@@ -54,6 +55,7 @@ class Lanes:
             solids += moved.solids
             south += corners[:, 1].min()
         self.terrain = Terrain(tuple(solids))
+        self.ground = ground_of(self.terrain)
 
         self.x, self.y, _, self.before, after, left, right = as_tensor(np.array(edges)).T
         self.is_own = torch.arange(len(edges)) >= (starts[-len(own)] if own else len(edges))

@@ -11,8 +11,9 @@ from mocap2e1.motion import Motion, Rollout
 from mocap2e1.robot import Robot
 from mocap2e1.robot.standing import standing_pose
 from mocap2e1.sim import rotations
+from mocap2e1.sim.engine import Variation
 from mocap2e1.sim.layout import side_by_side
-from mocap2e1.sim.physics import Simulation, Variation
+from mocap2e1.sim.physics import Simulation
 from mocap2e1.sim.recorder import Recorder
 from mocap2e1.sim.state import as_tensor
 from mocap2e1.sim.strain import trunk_touches

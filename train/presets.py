@@ -75,3 +75,16 @@ PRESETS: dict[Preset, TrainConfig] = {
     "without-candidates": replace(_OURS, support=SupportConfig(candidates=False)),
     "without-relaxation": replace(_OURS, support=SupportConfig(last_beta=1)),
 }
+
+COMPARED_ON = ("low", "mid", "high", "hybrid", "ood", "top")
+IN_THE_PAPER: dict[Preset, tuple[float | None, ...]] = {
+    "default": (100, 98.44, 98.14, 96.34, 93.46, 93.46),
+    "without-stage-2": (41.36, 21.14, 13.87, 0, 0, None),
+    "without-stage-3": (100, 85.55, 79.69, 83.59, 85.11, 50.63),
+    "velocity-tracking": (96.09, 0, 0, 0, 0, None),
+    "single-amp": (100, 65.82, 0, 0, 44.29, None),
+    "distillation": (100, 99.28, 95.10, 79.65, 65.33, None),
+    "without-candidates": (99.17, 83.15, 71.53, None, None, 46.24),
+    "without-relaxation": (99.56, 85.40, 83.20, None, None, 58.89),
+}
+"""The successes of Tables III and IV on those courses, in per cent."""

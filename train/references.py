@@ -35,8 +35,9 @@ class References(Timeline):
         self.is_flat = torch.tensor([name == "flat" for name in config.classes])
 
         state, frames = self.state, torch.arange(len(self))
-        self.body = BodyReader(robot, self.terrain).read(state)
-        scan = height_scan(self.terrain, state, config.style.scan_stride)
+        reader = BodyReader(robot, self.terrain)
+        self.ground, self.body = reader.ground, reader.read(state)
+        scan = height_scan(self.ground, state, config.style.scan_stride)
         self.features = style_features(state, scan, as_tensor(robot.effort))
         self._history = self.around(frames, torch.arange(1 - config.style.window, 1))
         self.command = velocity(state)[self.around(frames, _STRIDE)].mean(1)

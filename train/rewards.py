@@ -3,12 +3,15 @@
 import torch
 from torch import Tensor
 
-from mocap2e1.robot.names import FEET, link_ids
+from mocap2e1.measures.physical import OVERSPEED_PEAK
+from mocap2e1.robot.names import FEET, JOINT_NAMES, link_ids
 from mocap2e1.sim import rotations
 from mocap2e1.sim.state import State
 from mocap2e1.sim.strain import Strain
 
 _FEET = link_ids(*FEET)
+# Of the speed limits. A knee nears its top speed steadily, but an ankle snaps when it is unloaded.
+_EASY = torch.tensor([1.37 if "knee" in name else 1.05 for name in JOINT_NAMES])
 _LOWEST_BASE = 0.45  # m above the ground
 
 
@@ -35,9 +38,11 @@ def roughness(state: State, action_change: Tensor, strain: Strain) -> Tensor:
 
 
 def overspeed(overdrive: Tensor) -> Tensor:
-    """Return costs of driving a motor past its speed limit: small, and steep near 1.5 times."""
-    nearing, beyond = (overdrive - 1.3).clamp(0, 0.2), (overdrive - 1.5).clamp(0, 0.25)
-    return 0.2 * (overdrive > 1) + 350 * nearing.square() + 100 * beyond
+    """Return costs of driving motors past their speed limits: small, and steep near 1.5 times."""
+    nearing = ((overdrive - _EASY) / (OVERSPEED_PEAK - _EASY)).clamp(0, 1)
+    peak = overdrive.amax(dim=1)
+    beyond = (peak - OVERSPEED_PEAK).clamp(0, 0.25)
+    return 5 * (peak - 0.9).clamp(0, 0.2) + 8 * nearing.square().sum(dim=1) + 60 * beyond
 
 
 def is_down(state: State, ground: Tensor) -> Tensor:

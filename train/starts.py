@@ -35,7 +35,7 @@ class Starts:
         references = self._references
         frames = self.whole_frames[torch.randint(len(self.whole_frames), (len(ids),))]
         place = references.state.base_pos[frames]
-        ground = as_tensor(references.terrain.height(place[:, :2].numpy()))
+        ground = references.ground.height(place[:, :2])
         away = torch.cat([self._lanes.open_ground - place[:, :2], -ground[:, None]], dim=1)
         shift = away * references.is_flat[references.head[frames], None]
         self._guide.edge[ids] = Lanes.OPEN
@@ -77,7 +77,7 @@ class Starts:
         frames, offset = self._guide.frame[ids], self._guide.offset()[ids]
         qpos, qvel = disturbed(self._references.state.rows(frames), 1.5 * torch.rand(len(ids)))
         supports = self._references.body.pos[frames][:, SUPPORTS] + offset[:, None]
-        clearance = as_tensor(self._lanes.terrain.signed_distance(supports.numpy()))
+        clearance, _ = self._lanes.ground.nearest_surface(supports)
         lacking = self._references.body.clearance[frames].clamp(max=0.05) - clearance
         qpos[:, :3] += offset
         qpos[:, 2] += lacking.amax(dim=1).relu()

@@ -6,8 +6,8 @@ from torch import Tensor
 from mocap2e1.refine.body import MARKER_LINKS, Body
 from mocap2e1.robot import LINK_NAMES
 from mocap2e1.sim import rotations
-from mocap2e1.sim.state import State, as_tensor
-from mocap2e1.train.candidates import HAND, HEIGHTS, KNEE, LIMBS, PER_LIMB, candidates_on, quality
+from mocap2e1.sim.state import State
+from mocap2e1.train.candidates import HAND, HEIGHTS, KNEE, LIMBS, PER_LIMB, Candidates, quality
 from mocap2e1.train.lanes import Lanes
 from mocap2e1.units import FPS
 
@@ -27,7 +27,9 @@ class Support:
     """Keeps each robot's candidates and contacts. No order of contacts is prescribed."""
 
     def __init__(self, lanes: Lanes, size: int, use_candidates: bool) -> None:
-        self._lanes, self._use_candidates, self._clock = lanes, use_candidates, 0
+        self._lanes, self._clock = lanes, 0
+        limbs = (HAND, KNEE) if use_candidates else ()
+        self._candidates = {limb: Candidates(lanes.ground, limb) for limb in limbs}
         self._points, self._scores = (
             torch.zeros(size, 4, PER_LIMB, 3),
             torch.zeros(size, 4, PER_LIMB),
@@ -47,7 +49,7 @@ class Support:
         slid_off = self._touched & ~touching & ~steady & (speed[..., 2] < 0)
         total = _KEPT * (self._touched & touching & steady) - _SLIPPED * slid_off
         self._touched = touching
-        if self._use_candidates and len(ids := climbing.nonzero()[:, 0]):
+        if self._candidates and len(ids := climbing.nonzero()[:, 0]):
             if self._clock % _REFRESH == 0:
                 self._refresh(state, ends, ids)
             drawn = attraction(
@@ -69,20 +71,16 @@ class Support:
         return at_it & (z < lanes.before[edge] + rise + 0.6) & (self._spent < _LONGEST)
 
     def _refresh(self, state: State, ends: Tensor, ids: Tensor) -> None:
-        headings = rotations.yaw(state.base_quat[ids]).numpy()
+        headings = rotations.yaw(state.base_quat[ids])
         self._scores.zero_()
         for index, (limb, root, _) in enumerate(LIMBS):
             roots, tips = state.link_pos[ids, LINK_NAMES.index(root)], ends[ids, index]
-            candidates = candidates_on(self._lanes.terrain, limb)
-            found = candidates.in_reach(roots.numpy(), tips.numpy(), headings)
-            self._points[ids, index], self._scores[ids, index] = map(as_tensor, found)
+            found = self._candidates[limb].in_reach(roots, tips, headings)
+            self._points[ids, index], self._scores[ids, index] = found
 
     def _quality(self, ends: Tensor) -> Tensor:
-        pairs = ends[..., :2].unflatten(1, (2, 2)).transpose(0, 1).flatten(1, 2).numpy()
-        scores = [
-            quality(self._lanes.terrain, *pair) for pair in zip((HAND, KNEE), pairs, strict=True)
-        ]
-        return torch.cat([as_tensor(score).view(-1, 2) for score in scores], dim=1)
+        ground, (hands, knees) = self._lanes.ground, ends[..., :2].chunk(2, dim=1)
+        return torch.cat([quality(ground, HAND, hands), quality(ground, KNEE, knees)], dim=1)
 
 
 def attraction(ends: Tensor, points: Tensor, scores: Tensor) -> Tensor:

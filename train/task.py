@@ -1,6 +1,5 @@
 """The policy's training task: go as commanded, over whatever is in the way."""
 
-from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +13,8 @@ from mocap2e1.refine.body import Body, BodyReader
 from mocap2e1.refine.reward import likeness
 from mocap2e1.robot import Robot
 from mocap2e1.sim import rotations
-from mocap2e1.sim.physics import Simulation, Variation
+from mocap2e1.sim.device import practice_engine
+from mocap2e1.sim.engine import Variation
 from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.sim.strain import Strain, trunk_touches
 from mocap2e1.train import rewards, truth
@@ -66,7 +66,7 @@ class Parkour:
     ) -> None:
         size, self._config = config.robots, config
         self._references, self.lanes = references, lanes
-        self.sim = Simulation(robot, lanes.terrain, size)
+        self.sim = practice_engine()(robot, lanes.terrain, size)
         self.sim.randomise(torch.arange(size), Variation())
         self.walkers, self._pace = Walkers(self.sim, perception), Pace(size)
         self._reader, self._strain = BodyReader(robot, lanes.terrain), Strain(robot)
@@ -78,7 +78,7 @@ class Parkour:
         self._always_fine = torch.arange(size) >= config.coarse_share * size
         self._open_head = int(((references.frame_counts > 0) * (1 + references.is_flat)).argmax())
         self.lessons: list[Lesson] = []
-        self.tally: Counter[str] = Counter()
+        self.tally: dict[str, Tensor] = {}
         self.alpha, self.beta = 0.0, 1.0
 
     def begin(self, taught: bool) -> None:
@@ -94,8 +94,8 @@ class Parkour:
 
     def step(self, action: Tensor) -> Outcome:
         sim, guide, change = self.sim, self._guide, action - self.walkers.action
-        sim.set_fine((self._always_fine | guide.following & (guide.edge != Lanes.OPEN)).numpy())
-        sim.jostle(~guide.following.numpy())
+        sim.set_fine(self._always_fine | guide.following & (guide.edge != Lanes.OPEN))
+        sim.jostle(~guide.following)
         broken = self.walkers.step(action)
         self.body = self._reader.read(sim.state)
         latest = self._features(sim.state)[:, None]
@@ -124,7 +124,7 @@ class Parkour:
         walking = rewards.obedience(self._pace.velocity, wanted)
         reward = torch.where(guide.following, moving - 1.5 * self._pace.dawdling, walking)
         reward -= rewards.roughness(state, change, self._strain)
-        reward -= rewards.overspeed(torch.from_numpy(self.sim.overdrive))
+        reward -= rewards.overspeed(self.sim.overdrive)
         if self.alpha:
             reward += self.alpha * self._support.reward(state, body, guide.edge)
         return reward
@@ -141,13 +141,10 @@ class Parkour:
             "stalled": self._pace.lag > 1,
             "breakdown": broken,
         }
-        others = {
-            "overspeed": torch.from_numpy(self.sim.overdrive > OVERSPEED_PEAK),
-            "steps": fresh,
-        }
-        self.tally.update(
-            {name: int((flags & fresh).sum()) for name, flags in (causes | others).items()}
-        )
+        too_fast = self.sim.overdrive.amax(dim=1) > OVERSPEED_PEAK
+        counted = causes | {"overspeed": too_fast, "steps": fresh}
+        for name, flags in counted.items():
+            self.tally[name] = self.tally.get(name, 0) + (flags & fresh).sum()
         return torch.stack([*causes.values()]).any(dim=0)
 
     @cached_property
@@ -170,7 +167,7 @@ class Parkour:
         return torch.where(near, heads[self.lanes.launch[edge]], own)
 
     def _features(self, state: State) -> Tensor:
-        scan = height_scan(self.sim.terrain, state, self._config.style.scan_stride)
+        scan = height_scan(self.lanes.ground, state, self._config.style.scan_stride)
         return style_features(state, scan, self._effort)
 
     def _renew(self, failed: Tensor, cut: Tensor) -> None:

@@ -1,7 +1,7 @@
 """Train a policy on a library, in a folder that it can be resumed from."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +10,10 @@ from filelock import FileLock, Timeout
 
 from mocap2e1.errors import FileError, UserError
 from mocap2e1.learning import team
+from mocap2e1.learning.config import Device
 from mocap2e1.learning.ppo import learning_threads
 from mocap2e1.library import Entry
+from mocap2e1.sim.device import on_device
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.train.checkpoint import restoring
 from mocap2e1.train.config import TrainConfig
@@ -30,6 +32,8 @@ from mocap2e1.train.run import (
 )
 from mocap2e1.train.selection import select_entries
 
+_MOST_ROBOTS = 65_536
+
 
 def train(
     library: Path | str,
@@ -39,6 +43,7 @@ def train(
     resume: bool = False,
     start_from: Path | str | None = None,
     courses: Sequence[Path | str] = (),
+    device: Device = "cpu",
     on_progress: Progress | None = None,
 ) -> RunRecord:
     """Train for `config.minutes`, and leave a checkpoint, logs and a few episodes in `run`.
@@ -50,11 +55,14 @@ def train(
         resume: Go on from the run's checkpoint for that long again, under its own settings.
         start_from: Another run, or `pretrained`, to fine-tune.
         courses: Course files or meshes, which get half of the practice.
+        device: Where to learn. A run may go on from another device's checkpoint.
         on_progress: Called with the share of the time that is spent, and the run so far.
     """
     run, config = Path(run), config or TrainConfig()
     if not config.minutes > 0:
         raise UserError(f"the minutes to train must be above 0, not {config.minutes}")
+    if not 2 <= config.robots <= _MOST_ROBOTS:
+        raise UserError(f"the robots must number 2 to {_MOST_ROBOTS:,}, not {config.robots}")
     source = run if resume and (is_run(run) or not start_from) else start_from
     earlier = read_record(source) if source else None
     _check_folder(run, resuming=source == run and resume)
@@ -73,16 +81,18 @@ def train(
     )
     terrains = [Terrain(tuple(Solid(np.array(s)) for s in course)) for course in record.courses]
 
-    with team.joined(), learning_threads(config.seed + record.steps):
-        learner = Learner(record.robot, entries, trackers, terrains, config)
-        if source:
-            with restoring(source) as state:
-                learner.load_state_dict(state)
-        with _sole_use(run) if team.rank() == 0 else nullcontext():
-            record = learn(learner, run, record, on_progress or (lambda share, record: None))
+    with team.joined(), ExitStack() as lock:
+        with on_device(device), learning_threads(config.seed + record.steps):
+            learner = Learner(record.robot, entries, trackers, terrains, config)
+            if source:
+                with restoring(source) as state:
+                    learner.load_state_dict(state)
             if team.rank() == 0:
-                crossed = [name for name in ("high", "mid", "low") if name in record.references]
-                evaluate(run, [*crossed, "flat"][0], episodes=2, record=run / EPISODES)
+                lock.enter_context(_sole_use(run))
+            record = learn(learner, run, record, on_progress or (lambda share, record: None))
+        if team.rank() == 0:
+            crossed = [name for name in ("high", "mid", "low") if name in record.references]
+            evaluate(run, [*crossed, "flat"][0], episodes=2, record=run / EPISODES)
     return record
 
 

@@ -5,8 +5,8 @@ from torch import Tensor
 
 from mocap2e1.robot import JOINT_NAMES
 from mocap2e1.sim import rotations
-from mocap2e1.sim.depth import DEPTH_SIZE, DepthCamera
-from mocap2e1.sim.physics import Simulation
+from mocap2e1.sim.depth import DEPTH_SIZE
+from mocap2e1.sim.engine import Engine
 from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.train.perception import Perception
 
@@ -26,7 +26,7 @@ class Walkers:
     The camera runs at half the control rate, and half of the robots get each picture one late.
     """
 
-    def __init__(self, sim: Simulation, perception: Perception) -> None:
+    def __init__(self, sim: Engine, perception: Perception) -> None:
         self.sim, self._perception, size = sim, perception, sim.size
         self.action = torch.zeros(size, _JOINTS)
         self.late = (torch.arange(size) % 2)[:, None].float()
@@ -34,8 +34,8 @@ class Walkers:
         self._mind = torch.zeros(size, perception.memory_size)
         self.memory = [self.action, self.late, self._mind]
 
-        self._camera, self._clock = DepthCamera(sim.robot, sim.terrain), 0
-        self._camera_errors = (_CAMERA_ERROR * (2 * torch.rand(size, 6) - 1)).double().numpy()
+        self._clock = 0
+        self._camera_errors = _CAMERA_ERROR * (2 * torch.rand(size, 6) - 1)
         self._graininess, self._slow = torch.rand(size, 1, 1), torch.rand(size, 1, 1) < 0.5
         self.picture, self._taken = torch.zeros(2, size, DEPTH_SIZE, DEPTH_SIZE)
 
@@ -72,9 +72,7 @@ class Walkers:
 
     def _photograph(self, ids: Tensor) -> Tensor:
         """Return noisy pictures. A hole reads as the nearest depth that the camera knows."""
-        state, errors = self.sim.state, self._camera_errors[ids.numpy()]
-        pos, quat = state.link_pos[ids].numpy(), state.link_quat[ids].numpy()
-        depth = torch.from_numpy(self._camera.pictures(pos, quat, errors))
+        depth = self.sim.pictures(ids, self._camera_errors[ids])
         luck, grain = torch.rand_like(depth), self._graininess[ids]
         depth *= (1 + (luck - 0.5) * _DEPTH_NOISE * grain) * (luck > _HOLES * grain)
         return depth.clamp_(*self.sim.robot.camera.range)

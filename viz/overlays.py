@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mocap2e1.contacts import SITES
-from mocap2e1.motion import Rollout
+from mocap2e1.motion import Rollout, heading
 from mocap2e1.robot import LINK_NAMES
 from mocap2e1.robot.kinematics import link_states
 from mocap2e1.robot.names import FEET, HANDS, link_ids
@@ -101,7 +101,7 @@ def _scan(take: Take, actor: str, frame: int) -> Iterator[Marks]:
         return
     qpos = take.motions[actor].qpos[frame]
     heights = take.terrain.height_scan(qpos[None])[0]
-    around = (SCAN_GRID @ [1, 1j]) * np.exp(2j * np.arctan2(qpos[6], qpos[3]))
+    around = (SCAN_GRID @ [1, 1j]) * np.exp(1j * heading(qpos))
     points = qpos[:3] + np.column_stack([around.real, around.imag, heights])
     pins = points[:, None] + np.array([(0, 0, 0.004), (0, 0, 0.02)])
     yield Marks(pins, palette.ramp((heights + 1.2) / 1.4))
@@ -109,17 +109,14 @@ def _scan(take: Take, actor: str, frame: int) -> Iterator[Marks]:
 
 def _support(take: Take, actor: str, frame: int) -> Iterator[Marks]:
     """The footprint of each support candidate that a hand or a knee can reach, by its side."""
-    from mocap2e1.train.candidates import LIMBS, candidates_on  # brings SciPy
+    from mocap2e1.train.candidates import within_reach  # brings torch
 
     if actor == HUMAN or not take.terrain.solids:
         return
     (pos, _), qpos = take.pose(actor, frame), take.motions[actor].qpos[frame]
-    heading = 2 * np.arctan2(qpos[6:7], qpos[3:4])
-    for limb, root, end in LIMBS:
-        roots, ends = pos[link_ids(root)], pos[link_ids(end)]
-        points, scores = candidates_on(take.terrain, limb).in_reach(roots, ends, heading)
+    for limb, end, points in within_reach(take.terrain, pos, heading(qpos[None])):
         outline = np.column_stack([_SQUARE * limb.footprint, np.full(len(_SQUARE), THICKNESS / 2)])
-        for point in points[scores > 0]:
+        for point in points:
             yield _line(point + outline, np.array(_side_color(end)))
 
 

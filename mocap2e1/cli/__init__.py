@@ -22,6 +22,7 @@ COMMANDS = {
     "render": ("render", "write a video, a gif or a contact sheet"),
     "train": ("train", "train a policy on a library"),
     "eval": ("evaluate", "score a policy on a course"),
+    "ablate": ("ablate", "train and score the paper's ablations at one budget"),
     "export": ("export", "write motions for other tools, or a policy for the robot"),
     "demo": ("demo", "run the whole pipeline on a walk of our own"),
 }

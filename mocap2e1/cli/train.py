@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mocap2e1.cli.common import Flag, Output, say
 from mocap2e1.cli.reporting import Reporter
+from mocap2e1.learning.config import Device
 from mocap2e1.train import PRESETS, Preset, RunRecord, TrainConfig
 
 
@@ -23,6 +24,8 @@ def run(
     preset: Preset = "default",
     unrefined: Flag = False,
     seed: int = TrainConfig.seed,
+    device: Device = "cpu",
+    robots: int | None = None,
 ) -> None:
     """Train a depth-camera policy on a library's motions, with PPO and an adversarial motion prior.
 
@@ -37,6 +40,8 @@ def run(
         preset: Our settings, the paper's, or one of its ablations.
         unrefined: Also learn from motions that are not physical.
         seed: Seeds the networks and the simulation.
+        device: Where to learn. `cuda` simulates there too, if MuJoCo Warp is installed.
+        robots: How many each process simulates at once. A GPU wants thousands.
     """
     from mocap2e1.train import train
 
@@ -45,10 +50,11 @@ def run(
         record = train(
             library,
             output,
-            replace(config, steps=steps or config.steps),
+            replace(config, steps=steps or config.steps, robots=robots or config.robots),
             resume=resume,
             start_from=start_from,
             courses=terrain,
+            device=device,
             on_progress=lambda share, record: reporter.progress("training", share, _status(record)),
         )
     if os.environ.get("RANK", "0") == "0":

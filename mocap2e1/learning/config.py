@@ -1,6 +1,10 @@
-"""PPO's settings, apart from torch so that a run can be described without it."""
+"""Learning's settings, apart from torch so that a run can be described without it."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Device = Literal["cpu", "cuda", "warp-cpu"]
+"""Where learning runs. `warp-cpu` tries the GPU's back end on the processor, slowly."""
 
 
 @dataclass(frozen=True)

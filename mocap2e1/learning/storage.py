@@ -22,7 +22,7 @@ def save_state(path: Path, state: Mapping[str, Any]) -> None:
 def load_state(path: Path) -> dict[str, Any]:
     """Read back tensors and plain values, and refuse anything else."""
     try:
-        return torch.load(io.BytesIO(path.read_bytes()), weights_only=True)
+        return torch.load(io.BytesIO(path.read_bytes()), "cpu", weights_only=True)
     except (EOFError, OSError, RuntimeError, ValueError, pickle.UnpicklingError) as error:
         raise FileError(path, "this checkpoint is missing or damaged") from error
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mocap2e1.motion import Motion
+from mocap2e1.motion import Motion, heading
 from mocap2e1.units import DT, Floats
 
 
@@ -26,7 +26,7 @@ def _travel(motion: Motion) -> Floats:
     qpos = motion.qpos
     if len(qpos) < 2:
         return np.zeros((1, 4))
-    heading = np.unwrap(2 * np.arctan2(qpos[:, 6], qpos[:, 3]))
+    yaw = np.unwrap(heading(qpos))
     step = np.diff(qpos[:, :3], axis=0)
-    level = (step[:, 0] + 1j * step[:, 1]) * np.exp(-1j * heading[:-1])
-    return np.column_stack([level.real, level.imag, step[:, 2], np.diff(heading)]) / DT
+    level = (step[:, 0] + 1j * step[:, 1]) * np.exp(-1j * yaw[:-1])
+    return np.column_stack([level.real, level.imag, step[:, 2], np.diff(yaw)]) / DT

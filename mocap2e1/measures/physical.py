@@ -1,5 +1,7 @@
 """Whether a motion is physical: whether the real robot's model can do it, in stock MuJoCo."""
 
+from typing import TYPE_CHECKING, TypeVar
+
 import mujoco
 import numpy as np
 
@@ -9,6 +11,11 @@ from mocap2e1.robot.names import plain_name
 from mocap2e1.scene import TIMESTEP, scene_model
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import DT, Bools, Floats
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_Values = TypeVar("_Values", Floats, "Tensor")
 
 POSITION_TOLERANCE = 0.002  # m
 ANGLE_TOLERANCE = 0.002  # rad
@@ -55,9 +62,9 @@ def check_physical(
     return _overspeed(driven.max(axis=1) / robot.velocity)
 
 
-def driven_speed(torque: Floats, speed: Floats) -> Floats:
+def driven_speed(torque: _Values, speed: _Values) -> _Values:
     """Return each joint's speed where its motor drives it, and zero where the motor brakes."""
-    return np.where(torque * speed > 0, np.abs(speed), 0.0)
+    return abs(speed) * (torque * speed > 0)
 
 
 def first_stretch(flags: Bools, cause: str) -> Failure:

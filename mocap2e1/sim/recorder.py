@@ -1,11 +1,11 @@
 """Record simulated robots as labelled rollouts."""
 
 import numpy as np
-import torch
 
 from mocap2e1.labels import labelled
 from mocap2e1.motion import Rollout
 from mocap2e1.sim.physics import Simulation
+from mocap2e1.sim.state import as_array
 from mocap2e1.units import Floats
 
 
@@ -19,7 +19,7 @@ class Recorder:
 
     def capture(self) -> None:
         sim = self._sim
-        forces = map(torch.Tensor.numpy, (sim.state.torque, sim.state.contact_force))
+        forces = map(as_array, (sim.state.torque, sim.state.contact_force))
         fields = (sim.qpos, sim.qvel, sim.ctrl, *forces)
         self._frames.append(tuple(field[: self._count].copy() for field in fields))
 

@@ -1,9 +1,10 @@
 """The plain tensors that observations and rewards are functions of."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from mocap2e1.motion import Motion, Rollout
@@ -82,5 +83,10 @@ class State(NamedTuple):
 
 
 def as_tensor(array: Floats) -> Tensor:
-    """Return a float32 copy."""
-    return torch.from_numpy(array.astype("float32"))
+    """Return a float32 copy, on torch's default device."""
+    return torch.as_tensor(array.astype("float32"))
+
+
+def as_array(tensor: Tensor) -> NDArray[Any]:
+    """Return a view or, from a GPU, a copy."""
+    return tensor.cpu().numpy()

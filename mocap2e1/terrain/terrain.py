@@ -7,6 +7,7 @@ from types import ModuleType
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mocap2e1.motion import heading
 from mocap2e1.terrain.solid import Packed, Solid
 from mocap2e1.units import Floats, Ints
 
@@ -56,13 +57,12 @@ class Terrain:
             _kernels().raise_to_tops(self.packed, groups, heights.reshape(groups.shape[:2]))
         return heights
 
-    def height_scan(self, qpos: Floats, grid: Floats = SCAN_GRID) -> Floats:
-        """Return (N, len(grid)) terrain heights above the base's, around (N, 30) poses."""
+    def height_scan(self, qpos: Floats) -> Floats:
+        """Return (N, 231) terrain heights above the base's, around (N, 30) poses."""
         if not self.solids:
-            return np.repeat(-qpos[:, 2:3], len(grid), axis=1)
-        w, z = qpos[:, 3], qpos[:, 6]
-        heading = np.exp(2j * np.arctan2(z, w))  # the twist about z: sound even when face down
-        points = qpos[:, :1] + 1j * qpos[:, 1:2] + heading[:, None] * (grid @ [1, 1j])
+            return np.repeat(-qpos[:, 2:3], len(SCAN_GRID), axis=1)
+        around = np.exp(1j * heading(qpos))[:, None] * (SCAN_GRID @ [1, 1j])
+        points = qpos[:, :1] + 1j * qpos[:, 1:2] + around
         return self.height(points[..., None].view(np.float64)) - qpos[:, 2:3]
 
     def cast_rays(self, origins: ArrayLike, directions: ArrayLike) -> Floats:

@@ -12,6 +12,7 @@ from mocap2e1.refine.observation import REFLECTION
 from mocap2e1.refine.practice import Practice
 from mocap2e1.refine.reference import Reference
 from mocap2e1.robot import JOINT_NAMES, e1
+from mocap2e1.sim.physics import Simulation
 from mocap2e1.sim.state import as_tensor
 
 ROBOT = e1()
@@ -29,7 +30,8 @@ def test_the_observation_mirrors_as_declared(climb):
     action = 0.3 * torch.randn(len(frames), 23, generator=torch.Generator().manual_seed(0))
 
     def observe(demonstration, action):
-        robots = Followers(ROBOT, Reference(ROBOT, [demonstration]), len(frames), fine_share=1)
+        sim = Simulation(ROBOT, demonstration.terrain, len(frames))
+        robots = Followers(sim, Reference(ROBOT, [demonstration]))
         robots.start(torch.arange(len(frames)), frames, torch.zeros(len(frames)))
         for _ in range(2):
             robots.step(action)
@@ -54,7 +56,7 @@ def test_practice_and_help_go_where_tracking_fails(make_entry):
     leaping = np.tile(still.retargeted.qpos, (2, 1))
     leaping[150:, 0] += 1
     demonstrations = [Demonstration(still.terrain, m) for m in (still.retargeted, Motion(leaping))]
-    practice = Practice(ROBOT, Reference(ROBOT, demonstrations), 64, fine_share=0)
+    practice = Practice(ROBOT, Reference(ROBOT, demonstrations), 64)
     for _ in range(20):
         practice.step(torch.zeros(64, 23))
     practice.review()

@@ -5,8 +5,9 @@ import torch
 
 from mocap2e1.mirror import mirrored
 from mocap2e1.robot import e1
+from mocap2e1.sim.ground import Ground
 from mocap2e1.sim.physics import Simulation
-from mocap2e1.sim.state import as_tensor
+from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.train.discriminator import StylePrior
 from mocap2e1.train.features import height_scan, style_features
 from mocap2e1.train.pieces import cut
@@ -50,10 +51,16 @@ def test_a_replayed_reference_has_the_references_features(entries, tiny):
     entry, sim = entries[2], Simulation(ROBOT, entries[2].terrain, len(entries[2].motion) - 1)
     sim.qpos[:], sim.qvel[:] = entry.refined.qpos[:-1], entry.refined.qvel[:-1]
     sim.step(as_tensor(entry.refined.ctrl[:-1]))
-    scan = height_scan(entry.terrain, sim.state, tiny.style.scan_stride)
+    scan = height_scan(Ground(entry.terrain), sim.state, tiny.style.scan_stride)
     replayed = style_features(sim.state, scan, as_tensor(ROBOT.effort))
     stored = References(ROBOT, [entry], tiny).features[1:200]  # turned and moved to its edge
     torch.testing.assert_close(replayed[:199], stored, atol=0.005, rtol=0)
+
+
+def test_the_policys_height_scan_is_the_one_that_rollouts_are_labelled_with(entries):
+    rollout, ground = entries[2].refined, Ground(entries[2].terrain)
+    scan = height_scan(ground, State.of(ROBOT, rollout), stride=1).numpy()
+    assert np.mean(np.abs(scan - rollout.height_scan) > 1e-4) < 1e-3  # a point may lie on an edge
 
 
 def test_references_policy_and_penalty_all_see_raw_features(references, tiny):

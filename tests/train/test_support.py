@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from mocap2e1.refine.body import BodyReader
+from mocap2e1.sim.ground import Ground
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.train.candidates import HAND, KNEE, Candidates, quality
 from mocap2e1.train.support import Support, attraction
@@ -18,25 +19,25 @@ FRAME = Terrain(
 
 @pytest.fixture(scope="module")
 def hands():
-    return Candidates(FRAME, HAND)
+    return Candidates(Ground(FRAME), HAND)
 
 
 def test_a_frames_open_centre_is_no_surface(hands):
-    assert np.abs(hands.points[:, :2]).max(axis=1).min() > 1
+    assert hands.points[:, :2].abs().amax(dim=1).min() > 1
     np.testing.assert_allclose(hands.points[:, 2], 0.6)
 
 
 def test_a_footprint_that_overhangs_is_rejected_and_the_middle_is_best():
-    places = np.array([(x, 0) for x in (-1.25, -1.42, -1.445, -1.55, 0)])
-    assert quality(FRAME, HAND, places).tolist() == [1, 0.25, 0, 0, 0]
-    assert quality(FRAME, KNEE, places)[2] > 0
+    places = torch.tensor([(x, 0) for x in (-1.25, -1.42, -1.445, -1.55, 0)])
+    assert quality(Ground(FRAME), HAND, places).tolist() == [1, 0.25, 0, 0, 0]
+    assert quality(Ground(FRAME), KNEE, places)[2] > 0
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.floats(0.1, 1.3), st.floats(0.2, 1.6), st.floats(-3, 3))
 def test_candidates_are_apart_few_and_wholly_on_a_top_of_the_right_height(height, depth, yaw):
     terrain = Terrain((Solid.block((0.3, -0.2), (depth, 1.2, height), yaw),))
-    points = Candidates(terrain, HAND).points
+    points = Candidates(Ground(terrain), HAND).points.numpy()
     assert bool(len(points)) == (0.3 <= height <= 1.1)
     corners = points[:, None, :2] + np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) * [0.06, 0.04]
     np.testing.assert_allclose(terrain.height(corners), height, atol=1e-9)
@@ -45,12 +46,12 @@ def test_candidates_are_apart_few_and_wholly_on_a_top_of_the_right_height(height
 
 
 def test_only_candidates_within_the_ellipsoid_are_in_reach(hands):
-    roots = np.array([(-1.85, 0, 0.8), (-1.85, 0, 0.8), (-2.6, 0, 0.9)])
+    roots = torch.tensor([(-1.85, 0, 0.8), (-1.85, 0, 0.8), (-2.6, 0, 0.9)])
     points, scores = hands.in_reach(
-        roots, np.add(roots, [0.4, 0, -0.2]), np.array([0, np.pi / 2, 0])
+        roots, roots + torch.tensor([0.4, 0, -0.2]), torch.tensor([0, np.pi / 2, 0])
     )
     assert (scores > 0).sum(axis=1).tolist() == [8, 0, 0]  # facing it; side on; too far
-    assert np.sum(((points[0] - roots[0]) / HAND.reach) ** 2, axis=1).max() <= 1
+    assert ((points[0] - roots[0]) / torch.tensor(HAND.reach)).norm(dim=1).max() <= 1
 
 
 def test_attraction_is_to_the_better_of_two_holds_and_not_to_the_gap():

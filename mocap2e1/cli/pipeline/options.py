@@ -9,6 +9,7 @@ import tyro
 
 from mocap2e1.cli.common import Flag
 from mocap2e1.errors import UserError
+from mocap2e1.learning.config import Device
 from mocap2e1.mocap import ReadOptions
 from mocap2e1.robot import Limits, Robot, e1
 from mocap2e1.terrain import TerrainClass
@@ -22,11 +23,17 @@ class Budget:
     """The most time to spend on refining each motion. By default it follows from the motion."""
     seed: int = 0
     """Seeds refinement. A motion that failed is tried again only with another seed or budget."""
+    device: Device = "cpu"
+    """Where the tracker practises. What is kept is always verified on the processor."""
 
     def __post_init__(self) -> None:
         _require_positive(minutes=self.minutes)
         if not 0 <= self.seed < 2**32:
             raise UserError(f"--seed must lie between 0 and {2**32 - 1}, not at {self.seed}.")
+        if self.device != "cpu":
+            from mocap2e1.sim.device import check_device  # brings in torch
+
+            check_device(self.device)
 
 
 @dataclass(frozen=True, kw_only=True)

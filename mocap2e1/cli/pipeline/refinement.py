@@ -95,7 +95,7 @@ class _Refiner:
         from mocap2e1.refine import Demonstration, RefineConfig, refine_together  # brings in torch
 
         checkpoints = {n: self.library.work_path(entry.name) for n, entry in enumerate(batch)}
-        config = RefineConfig(minutes=self.budget.minutes, seed=self.budget.seed)
+        config = RefineConfig(**vars(self.budget))
         tracker = next(filter(Path.exists, checkpoints.values()), tracker or config.tracker)
         task = f"refining {batch[0].name if len(batch) == 1 else f'{len(batch)} motions'}"
 

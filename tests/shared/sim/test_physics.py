@@ -9,8 +9,9 @@ from mocap2e1.robot import e1
 from mocap2e1.robot.names import FEET, link_ids
 from mocap2e1.robot.standing import standing_pose
 from mocap2e1.sim.depth import camera_rays, depth_image
+from mocap2e1.sim.engine import Variation
 from mocap2e1.sim.layout import side_by_side
-from mocap2e1.sim.physics import Simulation, Variation
+from mocap2e1.sim.physics import Simulation
 from mocap2e1.sim.recorder import Recorder
 from mocap2e1.sim.state import as_tensor
 from mocap2e1.terrain import Solid, Terrain
