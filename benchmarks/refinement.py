@@ -1,6 +1,8 @@
 """How reliable and how fast refinement is, on a seeded sample of labelled stretches.
 
     python benchmarks/refinement.py batch CLIPS EVENTS.tsv    # the sample as one batch
+    python benchmarks/refinement.py alone CLIPS EVENTS.tsv    # unseen stretches, one at a time
+    python benchmarks/refinement.py flat CLIP...              # other clips, likewise
     python benchmarks/refinement.py gain CLIPS EVENTS.tsv     # alone, beside training from scratch
 
 CLIPS holds parkour/. Times are processor seconds over all cores, for each second of motion.
@@ -12,13 +14,15 @@ import re
 import statistics
 import time
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import tyro
 
 from mocap2e1.cli.pipeline import Budget, ConvertOptions, Outcome, convert, refine_entries
 from mocap2e1.cli.reporting import Reporter
-from mocap2e1.library import Library
+from mocap2e1.library import Entry, Library
 from mocap2e1.mocap import ReadOptions
 from mocap2e1.refine import RefineConfig, refine
 
@@ -93,21 +97,70 @@ def batch(sample: Sample) -> None:
             print(f"{kind}, {len(costs)} unseen: a median of {statistics.median(costs):.0f} s/s")
 
 
-def gain(sample: Sample, only: str = "") -> None:
+class _Stopwatch:
+    """Notes when a motion first is physical, and stops its refinement at a cost."""
+
+    def __init__(self, duration: float, most: float) -> None:
+        self._duration, self._most, self._started = duration, most, time.process_time()
+        self.physical_at = inf
+
+    @property
+    def cost(self) -> float:
+        return (time.process_time() - self._started) / self._duration
+
+    def __call__(self, share: float, status: str) -> None:
+        if "physical," in status:
+            self.physical_at = min(self.physical_at, self.cost)
+        if self.cost > self._most:
+            raise TimeoutError(status)
+
+
+def _costs(entry: Entry, config: RefineConfig, most: float) -> tuple[float, float]:
+    """Return the costs until a motion is physical and until it is final, or else infinity."""
+    watch, done = _Stopwatch(entry.retargeted.duration, most), inf
+    try:
+        result = refine(entry.retargeted, entry.terrain, entry.robot, config, watch)
+        status, done = str(result), watch.cost if result.rollout else inf
+    except TimeoutError as stop:
+        status = f"stopped: {stop}"
+    start = "the general tracker" if config.tracker else "scratch"
+    print(f"{entry.name}, from {start}: {status}; {watch.cost:.1f} s/s", flush=True)
+    return min(watch.physical_at, done), done
+
+
+def _report_medians(entries: list[Entry], config: RefineConfig, most: float) -> None:
+    costs = [_costs(entry, config, most) for entry in entries]
+    physical, done = map(statistics.median, zip(*costs, strict=True))
+    print(f"median of {len(costs)}: physical at {physical:.1f} s/s, final at {done:.1f}")
+
+
+def alone(sample: Sample, count: int = 5, most: float = 100) -> None:
+    """Refine the sample's first unseen stretches one at a time, each up to a cost of `most`."""
+    names = [name for name in sample.file() if not _SEEN.match(name)][:count]
+    entries = [Library.open(sample.library).load(name) for name in names]
+    _report_medians(entries, RefineConfig(minutes=sample.minutes), most)
+
+
+def flat(clips: tuple[Path, ...], /, most: float = 20) -> None:
+    """Refine the first stretch of each clip, up to a cost of `most`."""
+    with TemporaryDirectory() as folder:
+        names = [convert(clip, folder, ConvertOptions(refine=False))[0].name for clip in clips]
+        entries = [Library.open(folder).load(name) for name in names if name]
+    _report_medians(entries, RefineConfig(), most)
+
+
+def gain(sample: Sample, only: str = "", most: float = 100) -> None:
     """`only` is a pattern for the names of the stretches to run."""
     for name in filter(re.compile(only).search, sample.file()):
-        entry, costs = Library.open(sample.library).load(name), []
-        for label, tracker in (("general", RefineConfig.tracker), ("scratch", None)):
-            started, config = (
-                time.process_time(),
-                RefineConfig(minutes=sample.minutes, tracker=tracker),
-            )
-            result = refine(entry.retargeted, entry.terrain, entry.robot, config)
-            costs.append((time.process_time() - started) / entry.retargeted.duration)
-            print(f"{name}, {label}: {result}; {costs[-1]:.1f} s/s", flush=True)
-        print(f"{name}: {costs[1] / costs[0]:.1f} times as fast from the general tracker")
+        entry = Library.open(sample.library).load(name)
+        general, scratch = (
+            _costs(entry, RefineConfig(minutes=sample.minutes, tracker=tracker), most)[1]
+            for tracker in (RefineConfig.tracker, None)
+        )
+        ratio = min(scratch, most) / general
+        print(f"{name}: {'over ' * (scratch > most)}{ratio:.1f} times as fast as from scratch")
 
 
 if __name__ == "__main__":
-    commands = {"batch": batch, "gain": gain}
+    commands = {"batch": batch, "alone": alone, "flat": flat, "gain": gain}
     tyro.extras.subcommand_cli_from_dict(commands, config=(tyro.conf.OmitArgPrefixes,))

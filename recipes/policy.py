@@ -9,11 +9,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from mocap2e1.train.checkpoint import write_slim
 from mocap2e1.train.run import PRETRAINED
 
-_MOST_ROWS = 200
+_CURVE, _MOST_ROWS = PRETRAINED / "curve.csv", 200
 
 
 def ship(run: Path, /) -> None:
-    """Copy a run's settings, its weights in half precision and its learning curve."""
+    """Copy a run's settings, its weights in half precision and its learning curve.
+
+    The shipped curve keeps its rows from before the run began.
+    """
     write_slim(run, PRETRAINED)
     log = EventAccumulator(str(run), size_guidance={"scalars": 0}).Reload()
     names = [name for name in log.Tags()["scalars"] if name.startswith(("success/", "failures/"))]
@@ -21,9 +24,12 @@ def ship(run: Path, /) -> None:
     for name in names:
         for event in log.Scalars(name):
             rows.setdefault(event.step, {"steps": str(event.step)})[name] = f"{event.value:.2f}"
-    with (PRETRAINED / "curve.csv").open("w") as file:
+    with _CURVE.open() as file:
+        earlier = [row for row in csv.DictReader(file) if int(row["steps"]) < min(rows)]
+    with _CURVE.open("w") as file:
         table = csv.DictWriter(file, ["steps", *names], lineterminator="\n")
         table.writeheader()
+        table.writerows(earlier)
         table.writerows(rows[step] for step in sorted(rows)[:: len(rows) // _MOST_ROWS + 1])
 
 

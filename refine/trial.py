@@ -69,15 +69,16 @@ def run_trial(
         rollout = recorder.rollout(index, len(motion))
         failure = check_physical(robot, terrain, rollout.qpos, rollout.qvel, rollout.ctrl)
         if failure is None:
-            robust = _robustness(tracker, robot, reference, standard)
+            robust = robustness(tracker, robot, reference, standard)
             measures = _measures(robot, rollout, motion) | {"robust": robust}
             return Refinement(rollout, None, measures, searched=way is not None)
     return Refinement(None, failure, {})
 
 
-def _robustness(
+def robustness(
     tracker: ActorCritic, robot: Robot, reference: Reference, standard: Reference
 ) -> float:
+    """Return the share of perturbed robots that follow `reference` and stay near `standard`."""
     sim = Simulation(robot, reference.terrain, PERTURBED)
     robots = _at_the_start(sim, reference, noise=torch.ones(PERTURBED))
     sim.randomise(torch.arange(PERTURBED), Variation())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import tyro
 
@@ -17,6 +17,7 @@ from mocap2e1.cli.common import (
     say,
 )
 from mocap2e1.errors import UserError
+from mocap2e1.learning.config import Device
 from mocap2e1.library import Curation, Library, Status, Summary
 from mocap2e1.terrain import TerrainClass
 
@@ -141,6 +142,7 @@ def refine(
     *,
     minutes: float | None = None,
     seed: int = 0,
+    device: Device = "cpu",
 ) -> int:
     """Make unrefined entries physical, without their clips.
 
@@ -148,12 +150,13 @@ def refine(
         names: The entries. By default, all that are unrefined.
         minutes: The most time to spend on each.
         seed: An entry that failed is tried again only with another seed or budget.
+        device: Where the tracker practises.
     """
     opened = Library.open(library)
     names = names or tuple(s.name for s in opened.summaries() if s.status == "unrefined")
     if not names:
         say("Every entry is refined already.")
-    return _refine(opened, names, minutes, seed)
+    return _refine(opened, names, minutes=minutes, seed=seed, device=device)
 
 
 def splice(library: LibraryPath, names: Names, /, *, name: str, refine: bool = True) -> int:
@@ -216,13 +219,11 @@ VERBS = {"list": list_entries} | {
 }
 
 
-def _refine(
-    library: Library, names: Sequence[str], minutes: float | None = None, seed: int = 0
-) -> int:
+def _refine(library: Library, names: Sequence[str], **effort: Any) -> int:
     from mocap2e1.cli.pipeline import Budget, refine_entries
     from mocap2e1.cli.reporting import Reporter
 
-    budget, writable = Budget(minutes=minutes, seed=seed), Library.for_writing(library.path)
+    budget, writable = Budget(**effort), Library.for_writing(library.path)
     with Reporter() as reporter:
         outcomes = refine_entries(writable, names, budget, reporter)
     return reporter.conclude(outcomes, library.path)

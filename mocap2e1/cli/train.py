@@ -46,11 +46,12 @@ def run(
     from mocap2e1.train import train
 
     config = replace(PRESETS[preset], minutes=minutes, unrefined=unrefined, seed=seed)
+    config = config if robots is None else replace(config, robots=robots)
     with Reporter() as reporter:
         record = train(
             library,
             output,
-            replace(config, steps=steps or config.steps, robots=robots or config.robots),
+            replace(config, steps=steps or config.steps),
             resume=resume,
             start_from=start_from,
             courses=terrain,

@@ -35,7 +35,8 @@ class Cluster:
         cores = min(filter(None, machines), default=1) if budget else 1  # refining uses them all
         self.size = size or max(sum(count // cores for count in machines), 1)
         self._ray, self._budget = ray, budget
-        self._task = ray.remote(num_cpus=cores, max_retries=_RETRIES)(_run)
+        gpus = int(budget is not None and budget.device == "cuda")
+        self._task = ray.remote(num_cpus=cores, num_gpus=gpus, max_retries=_RETRIES)(_run)
 
     def submit(self, work: Work, job: Job) -> Future[Results]:
         return self._task.remote(work, job, self._budget, Path.cwd()).future()
