@@ -7,12 +7,14 @@ from mocap2e1.terrain.classes import TerrainClass
 
 _PPO = PpoConfig(
     epochs=2,
-    gae=0.8,
+    discount=0.98,
+    gae=0.85,
     target_kl=0.03,
     settling=0.08,
     learning_rate=5e-5,
     muon=True,
     levelling=0.8,
+    entropy=0,
     restraint=0,
 )
 
@@ -82,9 +84,10 @@ class TrainConfig:
     advice_steps: float = 12e6  # which fades to nothing by this step
     guided: bool = True  # lead each robot through the reference that best fits its obstacle
     reference_starts: float = 0.85  # share of fresh episodes that start within a reference
-    retries: float = 0.6  # share of episodes that start shortly before an earlier failure
+    retries: float = 0.27  # share of episodes that start shortly before an earlier failure
+    drills: float = 0.38  # and that start in an earlier crouch, and end soon after the leap
     task_weight: float = 1.0
-    failure_cost: float = 0.3  # where never failing is worth about 1
+    failure_cost: float = 2.0  # where never failing is worth about 1
     ppo: PpoConfig = _PPO
     perception: PerceptionConfig = PerceptionConfig()
     style: StyleConfig = StyleConfig()

@@ -12,8 +12,8 @@ from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.curriculum import Curriculum
 from mocap2e1.train.guide import FREE, Guide
 from mocap2e1.train.lanes import Lanes
+from mocap2e1.train.moments import Moments, Setbacks
 from mocap2e1.train.references import References
-from mocap2e1.train.setbacks import Setbacks
 from mocap2e1.train.starts import Starts
 from mocap2e1.train.walkers import Walkers
 from mocap2e1.units import FPS
@@ -23,7 +23,9 @@ _NEW_COMMAND_CHANCE = 0.3 / FPS
 _ONWARDS = 0.25  # m/s; a slower command does not ask for a crossing
 _PAST = 0.3  # m beyond an edge, where an unguided robot has crossed it
 _SHORT, _LONG = (FPS, 3 * FPS), (4 * FPS, 9 * FPS)  # steps, from within a move or a walk
-_BEYOND = (5, 40)  # steps that a retry goes on for, after the moment of the failure
+_BEYOND = (5, 45)  # steps that a retry goes on for, after its lead
+_MOST_KEPT = 0.12  # of a crouch's frames. More for the highest edges would bias the estimator
+_CROUCH, _FLIGHT = (12, 24), 10  # frames before lift-off; frames after it that a lead covers
 
 
 class Progress(NamedTuple):
@@ -50,9 +52,8 @@ class Episodes:
         self.guide, self.commands = Guide(references, lanes, size), Commands(size)
         self.curriculum = Curriculum(lanes)
         self._starts = Starts(self._sim.robot, references, lanes, self.guide, self.commands)
-        self._setbacks = Setbacks(
-            [*walkers.memory, *self.guide.memory, *self.commands.memory, *memory]
-        )
+        memory = [*walkers.memory, *self.guide.memory, *self.commands.memory, *memory]
+        self._setbacks, self._crouches = Setbacks(memory), Moments(memory)
         self._age, self._length = torch.zeros(2, size, dtype=torch.long)
         self.retried = torch.zeros(size, dtype=torch.bool)
         self.taught = False
@@ -87,27 +88,42 @@ class Episodes:
     def renew(self, failed: Tensor, cut: Tensor) -> Tensor:
         """Restart the episodes that have ended. Return the robots that were started afresh."""
         state, blamed = self._sim.state, (failed & ~self.retried).nonzero()[:, 0]
-        if len(blamed):
-            self.curriculum.record(self.guide.edge[blamed], crossed=False)
-            if not self.taught:
-                self._setbacks.note(blamed, self._age[blamed])
+        self.curriculum.record(self.guide.edge[blamed], crossed=False)
         ids = (failed | cut).nonzero()[:, 0]
-        retries = self._config.retries if self._setbacks.ready and not self.taught else 0
-        again = torch.rand(len(ids)) < retries
+        again = torch.zeros(len(ids), dtype=torch.bool)
+        if not self.taught:
+            self._setbacks.note(blamed, self._age[blamed])
+            self._note_crouches(~(failed | cut | self.retried))
+            again = self._retry(ids)
         self.retried[ids], self._age[ids] = again, 0
-        if again.any():
-            self._retry(ids[again])
         if not again.all():
             self._start(ids[~again])
         self.commands.hold_headings(state)
         self._setbacks.watch(state.qpos, state.qvel)
         return ids[~again]
 
-    def _retry(self, ids: Tensor) -> None:
-        qpos, qvel, lead, rest = self._setbacks.draw(len(ids))
-        self._walkers.start(ids, qpos, qvel)
-        self._setbacks.restore(ids, rest)
-        self._length[ids] = lead + torch.randint(*_BEYOND, (len(ids),))
+    def _note_crouches(self, among: Tensor) -> None:
+        """Keep moments just before a leap up, the more often the more such leaps fail."""
+        guide, lanes, state = self.guide, self._lanes, self._sim.state
+        lead = lanes.liftoff[guide.edge] - guide.frame
+        crouched = (lanes.rise[guide.edge] > 0) & (_CROUCH[0] <= lead) & (lead < _CROUCH[1])
+        chance = (10 * (1 - self.curriculum.success_at(guide.edge)) ** 2).clamp(max=_MOST_KEPT)
+        chosen = among & crouched & guide.following & (torch.rand(len(lead)) < chance)
+        if len(ids := chosen.nonzero()[:, 0]):
+            self._crouches.keep(ids, state.qpos, state.qvel, lead[ids] + _FLIGHT)
+
+    def _retry(self, ids: Tensor) -> Tensor:
+        """Send some of these robots back to a moment that was kept. Return which."""
+        luck, (drills, retries) = torch.rand(len(ids)), (self._config.drills, self._config.retries)
+        drilled = (luck < drills) & self._crouches.ready
+        retried = (luck > 1 - retries) & self._setbacks.ready
+        for moments, chosen in ((self._crouches, ids[drilled]), (self._setbacks, ids[retried])):
+            if len(chosen):
+                qpos, qvel, lead, rest = moments.draw(len(chosen))
+                self._walkers.start(chosen, qpos, qvel)
+                moments.restore(chosen, rest)
+                self._length[chosen] = lead + torch.randint(*_BEYOND, (len(chosen),))
+        return drilled | retried
 
     def _start(self, ids: Tensor) -> None:
         starts, count = self._starts, len(ids)

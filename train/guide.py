@@ -18,10 +18,7 @@ FREE = -1
 _PACES = torch.arange(4)  # frames that one step may advance by
 _PACE_COSTS = torch.tensor([4e-3, 0, -0.7e-3, -1e-3])  # hurry through pauses, and do not linger
 _LAUNCH_WINDOW, _CHAINED_WINDOW = 0.005, 0.12  # m; the latter straight after another move
-_TOES, _HANDS, _KNEES = slice(2), slice(4, 6), slice(6, 8)
-_ASCENT, _SETTLING = 12, 6  # frames after liftoff, and after touchdown
-_SPARE, _FORESIGHT = 0.02, 0.3  # m; s
-_WIDEST = 0.28  # m from the middle to a hand, so that a narrow platform bears both
+_SETTLING = 6  # frames after touchdown
 _MOST_DRIFT, _MOST_LIMB_ERROR = 0.4, 0.55  # m
 
 
@@ -40,6 +37,13 @@ class Guide:
     def following(self) -> Tensor:
         return self.frame != FREE
 
+    @property
+    def leaping(self) -> Tensor:
+        """Who is between lifting off for a step up and having settled on it."""
+        lanes, edge, frame = self._lanes, self.edge, self.frame
+        aloft = (lanes.liftoff[edge] <= frame) & (frame < lanes.touchdown[edge] + _SETTLING)
+        return aloft & (lanes.rise[edge] > 0)
+
     def follow(self, ids: Tensor, frames: Tensor, until: Tensor, shift: Tensor) -> None:
         self.frame[ids], self.until[ids], self._shift[ids] = frames, until, shift
 
@@ -55,11 +59,14 @@ class Guide:
 
         What an edge is higher than its move's is made up in the air.
         """
-        lanes, edge, offset = self._lanes, self.edge, self._shift.clone()
-        flight = (lanes.touchdown - lanes.liftoff).clamp(min=1)[edge]
-        flown = ((self.frame - lanes.liftoff[edge]) / flight).clamp(0, 1)
-        offset[:, 2] += flown * lanes.extra_rise[edge]
+        offset = self._shift.clone()
+        offset[:, 2] += self.flown() * self._lanes.extra_rise[self.edge]
         return offset
+
+    def flown(self) -> Tensor:
+        """Return the share of its move's flight that each robot has behind it."""
+        liftoff, touchdown = self._lanes.liftoff[self.edge], self._lanes.touchdown[self.edge]
+        return ((self.frame - liftoff) / (touchdown - liftoff).clamp(min=1)).clamp(0, 1)
 
     def goal(self) -> Body:
         goal = self._references.body.rows(self.frame.relu())
@@ -73,31 +80,9 @@ class Guide:
         ahead = torch.minimum(self.frame[:, None] + _PACES, self.until[:, None]).relu()
         own = _signature(body._replace(pos=body.pos - self.offset()[:, None]))
         unlike = (self._signatures[ahead] - own[:, None]).square_().sum(-1)
-        pace = torch.where(
-            self._leaping(), 1, (unlike + _PACE_COSTS).argmin(dim=1) * self.following
-        )
+        pace = torch.where(self.leaping, 1, (unlike + _PACE_COSTS).argmin(dim=1) * self.following)
         self.frame.copy_(torch.minimum(self.frame + pace, self.until.clamp(min=0)))
         return pace
-
-    def shortfall(self, body: Body, goal: Body) -> Tensor:
-        """Return, in metres, what would spoil a leap up. A fall comes too late to teach it.
-
-        That is feet out of place before it, and then a flight that is too low or too short, knees
-        that will not clear the edge, hands that come down short or wide, or a wrong pose.
-        """
-        lanes, edge, behind = self._lanes, self.edge, goal.pos - body.pos
-        since, rising = self.frame - lanes.liftoff[edge], self.following & (lanes.rise[edge] > 0)
-        misplaced = behind[:, _TOES, 0].abs().mean(1).clamp(max=0.2) * rising * (since < -5)
-        unflown = self._shift[:, 2] + lanes.extra_rise[edge] - self.offset()[:, 2]
-        too_low = _apex(goal) + unflown + _SPARE - _apex(body)
-        too_near = behind[:, -1, 0] + _FORESIGHT * (goal.vel - body.vel)[:, -1, 0]
-        knees = (behind[:, _KNEES, ::2] + _SPARE).clamp(0, 0.2).mean(1) @ torch.tensor([0.5, 1])
-        wide = (body.pos[:, _HANDS, 1] - body.pos[:, -1:, 1]).abs() - _WIDEST
-        hands = (0.7 * behind[:, _HANDS, 0].abs() + 1.2 * wide.relu()).clamp(max=0.4).mean(1)
-        pose = (behind - behind[:, -1:]).norm(dim=-1).clamp(max=0.3).mean(1)
-        leap = too_low.clamp(0, 0.2) + too_near.clamp(0, 0.3) + pose
-        leap += (knees + hands) * (since >= _ASCENT)
-        return 0.3 * misplaced + 0.7 * leap * self._leaping()
 
     def release(self) -> Tensor:
         """Free those whose reference has ended. Return who they are."""
@@ -112,21 +97,9 @@ class Guide:
         if len(ids := (there & willing & ~self.following).nonzero()[:, 0]):
             self.follow_move(ids, self._lanes.launch[self.edge[ids]], place[ids, 1], to_its_end)
 
-    def _leaping(self) -> Tensor:
-        lanes, edge = self._lanes, self.edge
-        aloft = (lanes.liftoff[edge] <= self.frame) & (
-            self.frame < lanes.touchdown[edge] + _SETTLING
-        )
-        return aloft & (lanes.rise[edge] > 0)
-
 
 def is_astray(body: Body, goal: Body) -> Tensor:
     return is_lost(body, goal, _MOST_DRIFT, _MOST_LIMB_ERROR)
-
-
-def _apex(body: Body) -> Tensor:
-    """Return how high the centre of mass would fly from here."""
-    return body.pos[:, -1, 2] + body.vel[:, -1, 2].relu().square() / (2 * 9.81)
 
 
 def _signature(body: Body) -> Tensor:

@@ -1,6 +1,7 @@
 """One update of the policy, its perception and its discriminator, and what a checkpoint keeps."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,13 @@ from mocap2e1.train.tuition import Tuition
 _SURVIVAL = 0.3  # a step's reward for not having fallen
 _COPYING_RATE = 2e-3
 _ESTIMATOR_SETTLES = 3e6  # steps, over which its learning rate begins to fall
+_AVERAGED_SHARE, _AVERAGED_STEPS = 0.03, 1e6  # of the run, and at most
 _ESTIMATOR_BATCH = 32  # robots
 
 
 class Learner:
+    """`policy` explores and learns. Its recent `average` is steadier, and is what a run gives."""
+
     def __init__(
         self,
         robot: Robot,
@@ -43,6 +47,7 @@ class Learner:
         self._config, self.trackers = config, trackers
         self.references = references = References(robot, entries, config)
         self.policy = Policy(robot, config)
+        self.average = deepcopy(self.policy)
         self.prior = StylePrior(references, config.style)
         self.ppo = Ppo(self.policy.model, config.ppo)
         self._estimation = Muon(self.policy.perception.parameters(), 0)
@@ -67,6 +72,8 @@ class Learner:
         )
         self.prior.update(windows, heads)
         errors = self._fit_estimator(lesson, thorough=steps < 2 * config.distil_steps)
+        span = min(_AVERAGED_SHARE * self.ppo.steps, _AVERAGED_STEPS)
+        self.average.approach(self.policy, min((self.ppo.steps - steps) / span, 1))
         team.average(task.episodes.curriculum.success)
         task.episodes.curriculum.review()
         groups = {
@@ -88,6 +95,7 @@ class Learner:
 
     def _parts(self) -> dict[str, Any]:
         return {
+            "average": self.average,
             "ppo": self.ppo,
             "perception": self.policy.perception,
             "perception_optimiser": self._estimation,
@@ -110,9 +118,7 @@ class Learner:
             self._tuition = self._tuition or Tuition(self.task, self.references, self.trackers)
             share = steps / config.distil_steps if taught else 1
             self.ppo.copying_optimiser.rate = _COPYING_RATE * min(1.03 - share, 0.7) / 0.7
-        self._estimation.rate = (
-            config.perception.learning_rate * (1 + steps / _ESTIMATOR_SETTLES) ** -0.75
-        )
+        self._estimation.rate = config.perception.learning_rate / (1 + steps / _ESTIMATOR_SETTLES)
         if config.support:
             self.task.alpha, self.task.beta = config.support.weights(steps)
 

@@ -33,9 +33,14 @@ class Policy(nn.Module):
         record = read_record(run)
         policy = cls(record.robot, record.config)
         with restoring(run) as state:
-            policy.model.load_state_dict(state["ppo"]["model"])
-            policy.perception.load_state_dict(state["perception"])
+            policy.load_state_dict(state["average"])
         return policy
+
+    def approach(self, other: "Policy", share: float) -> None:
+        """Move the weights and the normaliser a share of the way to another's."""
+        goals = other.state_dict()
+        for name, values in self.state_dict().items():
+            values.lerp_(goals[name], share)
 
     def forward(self, sensed: Tensor) -> Tensor:
         """Return the mean action for `Walkers.observe`, with nothing privileged filled in."""

@@ -37,6 +37,7 @@ PRESETS: dict[Preset, TrainConfig] = {
         guided=False,
         reference_starts=0.8,
         retries=0,
+        drills=0,
         task_weight=0.5 * DT,
         failure_cost=0,
         ppo=PpoConfig(

@@ -11,7 +11,7 @@ from mocap2e1.sim.strain import Strain
 
 _FEET = link_ids(*FEET)
 # Of the speed limits. A knee nears its top speed steadily, but an ankle snaps when it is unloaded.
-_EASY = torch.tensor([1.37 if "knee" in name else 1.05 for name in JOINT_NAMES])
+_EASY = torch.tensor([1.3 if "knee" in name else 1.15 for name in JOINT_NAMES])
 _LOWEST_BASE = 0.45  # m above the ground
 
 
@@ -38,11 +38,11 @@ def roughness(state: State, action_change: Tensor, strain: Strain) -> Tensor:
 
 
 def overspeed(overdrive: Tensor) -> Tensor:
-    """Return costs of driving motors past their speed limits: small, and steep near 1.5 times."""
+    """Return costs of driving motors past their speed limits. 1.5 times costs like a fall."""
+    passing = (overdrive - 0.9).clamp(0, 0.2)
     nearing = ((overdrive - _EASY) / (OVERSPEED_PEAK - _EASY)).clamp(0, 1)
-    peak = overdrive.amax(dim=1)
-    beyond = (peak - OVERSPEED_PEAK).clamp(0, 0.25)
-    return 5 * (peak - 0.9).clamp(0, 0.2) + 8 * nearing.square().sum(dim=1) + 60 * beyond
+    beyond = (overdrive.amax(dim=1) - OVERSPEED_PEAK).clamp(-0.06, 0.1) + 0.06
+    return (10 * passing + 7 * nearing.square()).sum(dim=1) + 450 * beyond
 
 
 def is_down(state: State, ground: Tensor) -> Tensor:

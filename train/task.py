@@ -23,6 +23,7 @@ from mocap2e1.train.episodes import Episodes
 from mocap2e1.train.features import height_scan, style_features
 from mocap2e1.train.guide import is_astray
 from mocap2e1.train.lanes import Lanes
+from mocap2e1.train.leap import leap_reward
 from mocap2e1.train.pace import Pace, wanted_velocity
 from mocap2e1.train.perception import COMMAND, Glimpse, Perception
 from mocap2e1.train.references import References
@@ -120,7 +121,7 @@ class Parkour:
         """A move pays about as much as a walk, whatever beta is, so that neither is shunned."""
         state, guide, body = self.sim.state, self._guide, self.body
         alike = likeness(state, body, self._references.state.rows(guide.frame.relu()), goal)
-        moving = 1 + self.beta * (alike - 0.7) - 8 * guide.shortfall(body, goal)
+        moving = 1 + self.beta * (alike - 0.7) + leap_reward(guide, self.lanes, body, goal)
         walking = rewards.obedience(self._pace.velocity, wanted)
         reward = torch.where(guide.following, moving - 1.5 * self._pace.dawdling, walking)
         reward -= rewards.roughness(state, change, self._strain)

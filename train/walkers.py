@@ -29,7 +29,7 @@ class Walkers:
     def __init__(self, sim: Engine, perception: Perception) -> None:
         self.sim, self._perception, size = sim, perception, sim.size
         self.action = torch.zeros(size, _JOINTS)
-        self.late = (torch.arange(size) % 2)[:, None].float()
+        self.late = torch.zeros(size, 1)
         self._default = as_tensor(sim.robot.default_angles)
         self._mind = torch.zeros(size, perception.memory_size)
         self.memory = [self.action, self.late, self._mind]
@@ -42,6 +42,7 @@ class Walkers:
     def start(self, ids: Tensor, qpos: Tensor, qvel: Tensor) -> None:
         self.sim.place(ids, qpos, qvel)
         self.action[ids], self._mind[ids] = self.action_for(qpos[:, 7:]), 0
+        self.late[ids, 0] = (ids % 2).float()
         self.picture[ids] = self._taken[ids] = self._photograph(ids)
 
     def action_for(self, targets: Tensor) -> Tensor:

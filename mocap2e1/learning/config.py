@@ -16,9 +16,9 @@ class PpoConfig:
     gae: float = 0.75
     clip: float = 0.2
     target_kl: float = 0.04  # per update; the actor's learning rate follows it
-    settling: float = 0.0  # that target is divided by 1 + this for each million steps
+    settling: float = 0.0  # that target is divided by 1 + this for each million steps,
+    critic_rate: float = 1e-3  # and this by the root of that
     learning_rate: float = 1e-3  # of the actor, at first
-    critic_rate: float = 1e-3
     entropy: float = 0.003
     muon: bool = False  # in place of Adam
     levelling: float = 0.0  # 1 gives calm and perilous states advantages of one size

@@ -127,7 +127,12 @@ class Ppo:
         self.critic_optimiser.load_state_dict(state["critic_optimiser"])
         self.steps = state["steps"]
 
+    @property
+    def _unsettled(self) -> float:
+        return 1 / (1 + self.config.settling * self.steps / 1e6)
+
     def _fit_critic(self, inputs: Tensor, returns: Tensor, batches: list[Tensor]) -> float:
+        self.critic_optimiser.rate = self.config.critic_rate * self._unsettled**0.5
         for batch in batches:
             loss = (
                 (self.model.value(inputs.index_select(0, batch)) - returns[batch]).square().mean()
@@ -166,7 +171,7 @@ class Ppo:
             self.actor_optimiser.descend(excess - gain - config.entropy * log_std.sum())
         moved = ((mean - old_mean[batch]) / log_std.exp()).detach()
         kl = team.average(0.5 * moved.square().sum(-1).mean()).item()
-        target = config.target_kl / (1 + config.settling * self.steps / 1e6)
+        target = config.target_kl * self._unsettled
         correction = min(max((target / max(kl, 1e-9)) ** 0.25, 0.5), 1.2)
         self.actor_optimiser.rate = min(max(self.actor_optimiser.rate * correction, 3e-6), 1e-2)
         return kl

@@ -30,7 +30,7 @@ def exported(tmp_path_factory):
     return export_policy("pretrained", tmp_path_factory.mktemp("onnx")).parent
 
 
-@pytest.mark.parametrize(("course", "least"), [("low", 10), ("mid", 9), ("high", 2)])
+@pytest.mark.parametrize(("course", "least"), [("low", 13), ("mid", 13), ("high", 10)])
 def test_it_crosses(course, least):
     assert evaluate("pretrained", course, episodes=16, seed=7).successes >= least
 
@@ -102,7 +102,7 @@ def test_the_runner_crosses_a_band_from_rendered_depth(exported, tmp_path):
     (tmp_path / "band.xml").write_text(scene)
     words = (tmp_path / "band.xml", "--seconds", 9, "--record", tmp_path / "out")
     tries = (run_policy(exported, *words, "--speed", speed) for speed in (0.8, 0.9, 1.0))
-    assert any(result.returncode == 0 for result in tries)  # the policy fails one in ten
+    assert any(result.returncode == 0 for result in tries)
     episode = read_mujoco(tmp_path / "out")
     np.testing.assert_allclose(episode.terrain.packed.bounds, [[(2, -1.5, 0), (2.5, 1.5, 0.4)]])
     assert episode.motion.qpos[-1, 0] > 3 and episode.motion.qpos[:, 2].max() > 1

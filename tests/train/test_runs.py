@@ -53,6 +53,17 @@ def test_a_checkpoint_restores_everything_that_learns(make_learner, run, tiny):
     assert repr(learner.state_dict()) == repr(saved)
 
 
+def test_a_runs_policy_is_the_recent_average_of_what_it_learned(make_learner, run):
+    learner = make_learner(distil_steps=0)
+    learner.ppo.steps, learner.ppo.actor_optimiser.rate = 10**8, 0.01
+    before = learner.policy.model.log_std.detach().clone()
+    learner.update()
+    moved, followed = (p.model.log_std - before for p in (learner.policy, learner.average))
+    assert 0 < followed.abs().max() < 0.01 * moved.abs().max()
+    saved = load_state(run / "checkpoint.pt")["average"]
+    torch.testing.assert_close(Policy.load(run).state_dict(), saved)
+
+
 def test_resuming_goes_on_with_the_runs_own_settings(command, library, tiny, tmp_path):
     first = train(library, tmp_path, tiny)
     assert command("train", library, "-o", tmp_path, "--resume", "--minutes", 1e-6).status == 0

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from mocap2e1.library import Library
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.train import PRESETS, SupportConfig
+from mocap2e1.train.moments import Setbacks
 from mocap2e1.train.perception import sensed
-from mocap2e1.train.setbacks import Setbacks
 from mocap2e1.train.task import privileged
 from mocap2e1.train.tuition import Tuition
 
@@ -93,9 +94,9 @@ def test_the_trackers_get_robots_over_obstacles_that_are_not_their_own(make_lear
     learner = make_learner(robots=24)
     task = learner.task
     task.begin(taught=True)
-    task.walkers.late.zero_()
     tuition, failures = Tuition(task, learner.references, learner.trackers), 0
     for _ in range(200):
+        task.walkers.late.zero_()
         failures += int(tuition.step(tuition.present.action).failed.sum())
     assert failures <= 3 and task.episodes.curriculum.success.sum() > 0.2
 
@@ -133,9 +134,42 @@ def test_a_retry_brings_back_a_moment_before_the_failure():
         clock[:] = step
         setbacks.watch(torch.full((2, 30), float(step)), torch.zeros(2, 29))
     setbacks.note(torch.arange(2), ages=torch.tensor([5, 70]))  # the first has no such moment
-    qpos, _, others = setbacks.draw(2)
+    qpos, _, lead, others = setbacks.draw(2)
     setbacks.restore(torch.arange(2), others)
-    assert set(clock.tolist()) == set(qpos.flatten().tolist()) <= {140, 160}
+    assert set(clock.tolist()) == set(qpos.flatten().tolist()) <= {135, 150}
+    assert torch.equal(clock + lead, torch.full((2,), 199))
+
+
+def test_drills_start_in_a_crouch_before_a_leap_and_leave_half_of_the_robots_late(
+    make_learner, monkeypatch
+):
+    monkeypatch.setattr("mocap2e1.train.moments._FEWEST", 1)
+    task = make_learner(drills=1, retries=0).task
+    episodes, guide, everyone = task.episodes, task.episodes.guide, torch.arange(task.sim.size)
+    task.begin(taught=False)
+    guide.edge[:] = (task.lanes.rise > 0).nonzero()[0]
+    for _ in range(20):
+        guide.frame[:] = task.lanes.liftoff[guide.edge] - everyone
+        task.walkers.late[:] = 1
+        episodes.renew(everyone < 0, everyone < 0)
+    episodes.renew(everyone < 0, everyone >= 0)
+    assert episodes.retried.all() and (task.lanes.liftoff[guide.edge] - guide.frame).min() >= 12
+    task.begin(taught=True)
+    assert task.walkers.late.mean() == 0.5
+
+
+def test_a_high_leap_pays_more_than_waiting_for_it(make_learner):
+    """Otherwise the robot stays in its crouch."""
+    learner = make_learner(entries=[Library.open("starter").load("high-1.00")])
+    task, guide = learner.task, learner.task.episodes.guide
+    task.begin(taught=True)
+    tuition, leaping, paid = Tuition(task, learner.references, learner.trackers), [], []
+    for _ in range(150):
+        task.walkers.late.zero_()
+        since = guide.frame - task.lanes.liftoff[guide.edge]
+        leaping.append((task.lanes.rise[guide.edge] > 0) & (since > -8) & (since < 28))
+        paid.append(tuition.step(tuition.present.action).reward)
+    assert torch.stack(paid)[torch.stack(leaping)].mean() > 0
 
 
 def test_the_papers_preset_has_the_papers_sizes():

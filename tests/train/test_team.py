@@ -61,5 +61,5 @@ def test_members_stay_identical_and_go_on_after_one_is_killed(launch, tmp_path):
     assert ours["ppo"]["steps"] == read_record(run).steps == steps + 10 * 12 * 8 * 2
     assert not torch.equal(ours["qpos"], theirs["qpos"])
     torch.testing.assert_close(ours["ppo"]["model"], theirs["ppo"]["model"], atol=0, rtol=0)
-    for part in ("perception", "discriminator", "curriculum"):
+    for part in ("average", "perception", "discriminator", "curriculum"):
         torch.testing.assert_close(ours[part], theirs[part], atol=0, rtol=0)

@@ -1,0 +1,59 @@
+"""The reward for a leap up: a bonus, less what would spoil it. A fall comes too late to teach."""
+
+import torch
+from torch import Tensor
+
+from mocap2e1.refine.body import Body
+from mocap2e1.train.guide import Guide
+from mocap2e1.train.lanes import Lanes
+
+_TOES, _HANDS, _KNEES, _ELBOWS = slice(2), slice(4, 6), slice(6, 8), slice(8, 10)
+_BONUS = 4.5  # for each metre of rise and step. It outweighs the costs, or robots would wait
+_ASCENT = 12  # frames after liftoff
+_SPARE, _FORESIGHT = 0.02, 0.3  # m; s
+_WIDEST = 0.33  # m from the middle to a hand, so that a narrow platform bears both
+_BERTH = 0.12  # m between a rising forearm's axis and the obstacle
+_ALONG_THE_FOREARM = torch.linspace(0, 1, 5)[:, None]
+
+
+def leap_reward(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
+    """Return (N,) rewards. The faults are in metres."""
+    edge = guide.edge
+    rise, since = lanes.rise[edge], guide.frame - lanes.liftoff[edge]
+    corner = torch.stack([lanes.x[edge], lanes.before[edge] + rise], dim=1)
+    stance = (goal.pos - body.pos)[:, _TOES, 0].abs().mean(1).clamp(max=0.2)
+    before = 2.4 * stance * (since < -5) + 80 * _snagging(body, corner) * (since.abs() < 8)
+    unflown = (1 - guide.flown()) * lanes.extra_rise[edge]
+    faults = _flight(body, goal, unflown) + _landing(body, goal) * (since >= _ASCENT)
+    return (_BONUS * rise - 5.6 * faults) * guide.leaping - before * (guide.following & (rise > 0))
+
+
+def _snagging(body: Body, corner: Tensor) -> Tensor:
+    """Return how much too near the forearms are to the obstacle, whose (N, 2) corner is in x, z."""
+    elbows, hands = body.pos[:, _ELBOWS, None, ::2], body.pos[:, _HANDS, None, ::2]
+    ahead, above = (elbows.lerp(hands, _ALONG_THE_FOREARM) - corner[:, None, None]).unbind(-1)
+    clearance = torch.hypot((-ahead).relu(), above.relu()).amin(-1)
+    return (_BERTH - clearance).relu().mean(1)
+
+
+def _flight(body: Body, goal: Body, unflown: Tensor) -> Tensor:
+    """Return by how much a flight is too low, too short and out of pose."""
+    behind = goal.pos - body.pos
+    too_low = _apex(goal) + unflown + _SPARE - _apex(body)
+    too_short = behind[:, -1, 0] + _FORESIGHT * (goal.vel - body.vel)[:, -1, 0]
+    pose = (behind - behind[:, -1:]).norm(dim=-1).clamp(max=0.3).mean(1)
+    return too_low.clamp(0, 0.2) + too_short.clamp(0, 0.3) + pose
+
+
+def _landing(body: Body, goal: Body) -> Tensor:
+    """Return by how much the knees will not clear the edge, and the hands come down amiss."""
+    behind = goal.pos - body.pos
+    short, low = (behind[:, _KNEES, ::2] + _SPARE).clamp(0, 0.2).mean(1).T
+    wide = (body.pos[:, _HANDS, 1] - body.pos[:, -1:, 1]).abs() - _WIDEST
+    hands = (0.5 * behind[:, _HANDS, 0].abs() + 0.8 * wide.relu()).clamp(max=0.4).mean(1)
+    return 0.5 * short + low + hands
+
+
+def _apex(body: Body) -> Tensor:
+    """Return how high the centre of mass would fly from here."""
+    return body.pos[:, -1, 2] + body.vel[:, -1, 2].relu().square() / (2 * 9.81)
