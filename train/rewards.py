@@ -38,7 +38,7 @@ def roughness(state: State, action_change: Tensor, strain: Strain) -> Tensor:
 
 
 def overspeed(overdrive: Tensor) -> Tensor:
-    """Return costs of driving motors past their speed limits. 1.5 times costs like a fall."""
+    """Return costs of driving motors past their speed limits. They are steep near 1.5 times."""
     passing = (overdrive - 0.9).clamp(0, 0.2)
     nearing = ((overdrive - _EASY) / (OVERSPEED_PEAK - _EASY)).clamp(0, 1)
     beyond = (overdrive.amax(dim=1) - OVERSPEED_PEAK).clamp(-0.06, 0.1) + 0.06
