@@ -17,7 +17,7 @@ _SPANS = torch.tensor(  # of forward, left and turning speeds
         [[-0.5, -0.3, -0.8], [1.0, 0.3, 0.8]],
     ]
 )
-_ODDS = torch.tensor([0.1, 0.07, 0.1, 0.2, 0.28, 0.25])
+_ODDS = torch.tensor([0.14, 0.12, 0.12, 0.22, 0.22, 0.18])
 _CROSSING_SPEEDS = (0.5, 1.1)
 
 

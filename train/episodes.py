@@ -18,7 +18,7 @@ from mocap2e1.train.starts import Starts
 from mocap2e1.train.walkers import Walkers
 from mocap2e1.units import FPS
 
-_ROAMING = {True: 0.3, False: 0.1}  # share of fresh episodes that meet no edge, if taught and not
+_ROAMING = 0.22  # share of fresh episodes that meet no edge
 _NEW_COMMAND_CHANCE = 0.3 / FPS
 _ONWARDS = 0.25  # m/s; a slower command does not ask for a crossing
 _PAST = 0.3  # m beyond an edge, where an unguided robot has crossed it
@@ -127,7 +127,7 @@ class Episodes:
 
     def _start(self, ids: Tensor) -> None:
         starts, count = self._starts, len(ids)
-        roaming = torch.rand(count) < _ROAMING[self.taught]
+        roaming = torch.rand(count) < _ROAMING
         edge = torch.where(roaming, Lanes.OPEN, self.curriculum.draw(count))
         roaming, aloft = edge == Lanes.OPEN, self._lanes.before[edge] > 0
         within = (torch.rand(count) < self._config.reference_starts) | aloft | self.taught

@@ -18,6 +18,11 @@ _ROWS, _IN_A_ROW = 26, 5
 _RUN_UP = 3.0  # m before a row
 _APART = 8.0  # m between rows: beyond the camera's range
 _NOWHERE = 1e4  # m; each row begins and ends with two edges this far off, of no height
+_TOPS = (  # the least and the most depth and width of a band, a wide platform and a narrow one
+    ((0.43, 3.0), (0.57, 3.0)),
+    ((0.5, 3.0), (2.0, 3.0)),
+    ((0.6, 0.92), (1.3, 1.2)),
+)
 _SIDE_ROOM = 0.45  # m to keep between the base and an obstacle's side
 
 
@@ -68,6 +73,10 @@ class Lanes:
         """Return the nearest places across the way that leave room for hands and feet."""
         return y.clamp(self._safe[0][edge], self._safe[1][edge])
 
+    def side_step(self, edge: Tensor, y: Tensor) -> Tensor:
+        """Return how far to the left those places are."""
+        return self.safe_y(edge, y) - y
+
     def misses(self, edge: Tensor, y: Tensor) -> Tensor:
         return (y < self._sides[0][edge]) | (y > self._sides[1][edge])
 
@@ -98,13 +107,12 @@ def _nowhere(way: int, y: float) -> list[Edge]:
 
 
 def _random_row(rng: Generator) -> Terrain:
-    """Return obstacles of any size, most of them bands at or just beyond the classes' heights."""
+    """Return obstacles of any size, most of them at or just beyond the classes' heights."""
     solids, front = [], _RUN_UP
     for _ in range(_IN_A_ROW):
         lowest, highest = rng.choice([*HEIGHTS.values(), (0.22, 1.02)], p=[0.2, 0.2, 0.3, 0.3])
         height = rng.uniform(lowest - 0.035, highest + 0.035)
-        depth = rng.uniform(0.43, 0.57) if rng.random() < 0.6 else rng.uniform(0.5, 2.0)
-        width = rng.uniform(0.95, 1.3) if depth > 0.6 and rng.random() < 0.4 else 3.0
+        depth, width = rng.uniform(*rng.choice(_TOPS, p=[0.5, 0.2, 0.3]))
         solids.append(Solid.block((front + depth / 2, 0), (depth, width, height)))
         front += depth + rng.uniform(2.3, 3.2)
     return Terrain(tuple(solids))

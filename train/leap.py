@@ -8,10 +8,10 @@ from mocap2e1.train.guide import Guide
 from mocap2e1.train.lanes import Lanes
 
 _TOES, _HANDS, _KNEES, _ELBOWS = slice(2), slice(4, 6), slice(6, 8), slice(8, 10)
-_BONUS = 4.5  # for each metre of rise and step. It outweighs the costs, or robots would wait
+_BONUS = 5.0  # for each metre of rise and step. It outweighs the costs, or robots would wait
 _ASCENT = 12  # frames after liftoff
 _SPARE, _FORESIGHT = 0.02, 0.3  # m; s
-_WIDEST = 0.33  # m from the middle to a hand, so that a narrow platform bears both
+_WIDEST = 0.26  # m from the middle to a hand, so that a narrow platform bears both
 _BERTH = 0.12  # m between a rising forearm's axis and the obstacle
 _ALONG_THE_FOREARM = torch.linspace(0, 1, 5)[:, None]
 
@@ -23,6 +23,7 @@ def leap_reward(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
     corner = torch.stack([lanes.x[edge], lanes.before[edge] + rise], dim=1)
     stance = (goal.pos - body.pos)[:, _TOES, 0].abs().mean(1).clamp(max=0.2)
     before = 2.4 * stance * (since < -5) + 80 * _snagging(body, corner) * (since.abs() < 8)
+    before += 2 * lanes.side_step(edge, body.pos[:, -1, 1]).abs().clamp(max=0.3) * (since < 0)
     unflown = (1 - guide.flown()) * lanes.extra_rise[edge]
     faults = _flight(body, goal, unflown) + _landing(body, goal) * (since >= _ASCENT)
     return (_BONUS * rise - 5.6 * faults) * guide.leaping - before * (guide.following & (rise > 0))
@@ -50,7 +51,7 @@ def _landing(body: Body, goal: Body) -> Tensor:
     behind = goal.pos - body.pos
     short, low = (behind[:, _KNEES, ::2] + _SPARE).clamp(0, 0.2).mean(1).T
     wide = (body.pos[:, _HANDS, 1] - body.pos[:, -1:, 1]).abs() - _WIDEST
-    hands = (0.5 * behind[:, _HANDS, 0].abs() + 0.8 * wide.relu()).clamp(max=0.4).mean(1)
+    hands = (0.5 * behind[:, _HANDS, 0].abs() + 1.3 * wide.relu()).clamp(max=0.6).mean(1)
     return 0.5 * short + low + hands
 
 

@@ -24,6 +24,7 @@ from mocap2e1.train.perception import Glimpse
 from mocap2e1.train.policy import Policy
 from mocap2e1.train.references import References
 from mocap2e1.train.task import Lesson, Parkour
+from mocap2e1.train.trim import trimmed
 from mocap2e1.train.tuition import Tuition
 
 _SURVIVAL = 0.3  # a step's reward for not having fallen
@@ -66,7 +67,10 @@ class Learner:
         lesson, task.lessons = _stacked(task.lessons), []
         windows, heads = lesson.window.flatten(0, 1), lesson.head.flatten()
         style = self.prior.discriminator.reward(windows, heads).view_as(experience.reward)
-        advice = self._tuition.take_advice(self._heed) if self._tuition else None
+        if self._tuition:
+            advice = self._tuition.take_advice(self._heed)
+        else:
+            advice = trimmed(self.policy.model, experience, lesson.error, config.trim)
         figures = self.ppo.update(
             self._with_returns(experience, style), advice, task.episodes.taught
         )

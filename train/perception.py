@@ -82,6 +82,11 @@ class Perception(nn.Module):
         row += [features] if config.actor_sees_features else []
         return torch.cat(row, dim=1), torch.cat([one, history, state], dim=1), glimpse
 
+    def lateness(self, sensed: Tensor) -> Tensor:
+        """Return the (N, 1) steps of delay that are estimated in the actor's input."""
+        column = len(COMMAND) + self._config.actor_frames * len(_FRAME) + truth.NAMES.index("late")
+        return sensed[:, column, None].clamp(0, 1)
+
     def estimates(self, glimpses: Glimpse, restarted: Tensor) -> Tensor:
         """Go through (T, N, ...) steps again, for the gradient. `restarted` is (T, N)."""
         mixed = self.mixer(torch.cat([glimpses.history, self.encoder(glimpses.points)], dim=-1))

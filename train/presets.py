@@ -34,6 +34,7 @@ PRESETS: dict[Preset, TrainConfig] = {
         noise=1.0,
         distil_steps=0,
         advice=0,
+        trim=0,
         guided=False,
         reference_starts=0.8,
         retries=0,

@@ -11,7 +11,7 @@ from mocap2e1.sim.strain import Strain
 
 _FEET = link_ids(*FEET)
 # Of the speed limits. A knee nears its top speed steadily, but an ankle snaps when it is unloaded.
-_EASY = torch.tensor([1.3 if "knee" in name else 1.15 for name in JOINT_NAMES])
+_EASY = torch.tensor([1.33 if "knee" in name else 1.15 for name in JOINT_NAMES])
 _LOWEST_BASE = 0.45  # m above the ground
 
 
@@ -21,10 +21,14 @@ def velocity(state: State) -> Tensor:
     return torch.cat([planar, state.link_ang_vel[:, 0, 2:]], dim=1)
 
 
-def obedience(mean_velocity: Tensor, command: Tensor) -> Tensor:
-    """Return (N,) rewards in [0, 1]: 1 at the commanded velocity."""
-    error = mean_velocity - command
-    return 0.6 * (error[:, :2].norm(dim=-1) / -0.35).exp() + 0.4 * (error[:, 2].abs() / -0.4).exp()
+def obedience(error: Tensor) -> Tensor:
+    """Return (N,) rewards for (N, 3) errors of velocity: 1 for none."""
+    return (1 - 1.8 * error[:, :2].norm(dim=-1) - 0.8 * error[:, 2].abs()).clamp(min=-0.3)
+
+
+def restlessness(state: State, command: Tensor) -> Tensor:
+    """Return (N,) costs of lifting a foot while told to stand."""
+    return 0.3 * (~state.touching[:, _FEET]).sum(1) * (command.abs().sum(1) < 0.03)
 
 
 def roughness(state: State, action_change: Tensor, strain: Strain) -> Tensor:
@@ -42,7 +46,7 @@ def overspeed(overdrive: Tensor) -> Tensor:
     passing = (overdrive - 0.9).clamp(0, 0.2)
     nearing = ((overdrive - _EASY) / (OVERSPEED_PEAK - _EASY)).clamp(0, 1)
     beyond = (overdrive.amax(dim=1) - OVERSPEED_PEAK).clamp(-0.06, 0.1) + 0.06
-    return (10 * passing + 7 * nearing.square()).sum(dim=1) + 450 * beyond
+    return (10 * passing + 12 * nearing.square()).sum(dim=1) + 450 * beyond
 
 
 def is_down(state: State, ground: Tensor) -> Tensor:

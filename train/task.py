@@ -42,12 +42,13 @@ def privileged(config: TrainConfig) -> Reflection:
 
 
 class Lesson(NamedTuple):
-    """What one step holds for the discriminator and the estimator."""
+    """What one step holds for the discriminator, the estimator and the trim."""
 
     window: Tensor  # up to the step's end, before any restart
     head: Tensor
     restarted: Tensor  # this and the rest are from before the step
     truth: Tensor
+    error: Tensor  # of velocity, where the command alone is to be obeyed
     glimpse: Glimpse
 
 
@@ -101,12 +102,13 @@ class Parkour:
         self.body = self._reader.read(sim.state)
         latest = self._features(sim.state)[:, None]
         self._window.copy_(torch.cat([self._window[:, 1:], latest], dim=1))
-        before = (self._restarted, self._truth, self.walkers.glimpse)
+        error = self._pace.error * (guide.edge == Lanes.OPEN)[:, None]
+        before = (self._restarted, self._truth, error, self.walkers.glimpse)
         self.lessons.append(Lesson(self._window.clone(), self._head(), *before))
 
         wanted = wanted_velocity(sim.state, self.episodes, self.lanes)
         frames, stranded = self.episodes.advance(self.body)
-        self._pace.update(sim.state, frames, guide.following, self.episodes.urged)
+        self._pace.update(sim.state, wanted, frames, self.episodes)
         goal = guide.goal()
         reward, failed = self._reward(goal, wanted, change), self._failures(goal, broken)
         self._renew(failed, cut := stranded & ~failed)
@@ -114,7 +116,7 @@ class Parkour:
 
     def tracking_error(self) -> float:
         """Return the free robots' mean distance from the wanted velocity."""
-        error = self._velocity_error()[~self._guide.following, :2]
+        error = self._pace.error[~self._guide.following, :2]
         return error.norm(dim=-1).mean().nan_to_num().item()
 
     def _reward(self, goal: Body, wanted: Tensor, change: Tensor) -> Tensor:
@@ -122,7 +124,7 @@ class Parkour:
         state, guide, body = self.sim.state, self._guide, self.body
         alike = likeness(state, body, self._references.state.rows(guide.frame.relu()), goal)
         moving = 1 + self.beta * (alike - 0.7) + leap_reward(guide, self.lanes, body, goal)
-        walking = rewards.obedience(self._pace.velocity, wanted)
+        walking = rewards.obedience(self._pace.error) - rewards.restlessness(state, wanted)
         reward = torch.where(guide.following, moving - 1.5 * self._pace.dawdling, walking)
         reward -= rewards.roughness(state, change, self._strain)
         reward -= rewards.overspeed(self.sim.overdrive)
@@ -153,9 +155,6 @@ class Parkour:
         support = self._config.support
         return Support(self.lanes, self.sim.size, bool(support and support.candidates))
 
-    def _velocity_error(self) -> Tensor:
-        return self._pace.velocity - wanted_velocity(self.sim.state, self.episodes, self.lanes)
-
     def _near_edge(self) -> tuple[Tensor, Tensor]:
         """Return the nearer of the edges ahead and behind, and whether it is near."""
         edges = self._guide.edge[:, None] - torch.arange(2)
@@ -180,8 +179,8 @@ class Parkour:
             if self.alpha:
                 self._support.forget(ids)
         if len(fresh):
-            self._window[fresh] = self._features(rows := state.rows(fresh))[:, None]
-            self._pace.restart(fresh, rows)
+            self._window[fresh] = self._features(state.rows(fresh))[:, None]
+            self._pace.restart(fresh)
         self._truth = truth.truth(state, self.lanes, self._guide.edge, self.walkers.late)
         sensed = self.walkers.observe(self.episodes.commands.value)
         self._observation = torch.cat([sensed, self._truth, self._guidance()], dim=1)
@@ -202,7 +201,7 @@ class Parkour:
             [
                 rotations.in_heading_axes(state.base_quat, torch.cat(errors, 1)).flatten(1)
                 * following,
-                self._velocity_error() * ~following,
+                pace.error,
                 phase * following,
                 following,
                 torch.stack([pace.lag, gap, lanes.rise[edge], pace.rate], dim=1),

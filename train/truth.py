@@ -44,7 +44,7 @@ def truth(state: State, lanes: Lanes, edge: Tensor, late: Tensor) -> Tensor:
     nearest, near, tall = (values.gather(1, which)[:, 0] for values in (edges, shown, height))
     above_foot = z - (lanes.before[nearest] + lanes.rise[nearest].clamp(max=0)) * near
     yaw = (rotations.yaw(state.base_quat) + torch.pi) % (2 * torch.pi) - torch.pi
-    side_step = (lanes.safe_y(nearest, y) - y).clamp(-0.4, 0.4)
+    side_step = lanes.side_step(nearest, y).clamp(-0.4, 0.4)
     touching = state.touching[:, _TOUCHING].float()
     return torch.cat(
         [

@@ -8,6 +8,7 @@ from mocap2e1.sim import rotations
 from mocap2e1.sim.depth import DEPTH_SIZE
 from mocap2e1.sim.engine import Engine
 from mocap2e1.sim.state import State, as_tensor
+from mocap2e1.train.governor import highest_targets
 from mocap2e1.train.perception import Perception
 
 ACTION_SCALE = 0.25  # rad
@@ -59,10 +60,14 @@ class Walkers:
         frame = torch.cat([readings + _SENSOR_NOISE * torch.randn_like(readings), self.action], 1)
         row, mind, self.glimpse = self._perception(command, frame, self.picture, self._mind.clone())
         self._mind.copy_(mind)
+        angles, speeds = frame[:, 6 : 6 + 2 * _JOINTS].chunk(2, dim=1)
+        late = self._perception.lateness(row)
+        self._ceiling = self.action_for(highest_targets(self._default + angles, speeds, late))
         return row
 
     def step(self, action: Tensor) -> Tensor:
-        """Advance one control step. Return whose physics broke down."""
+        """Advance one control step, after `observe`. Return whose physics broke down."""
+        action = action.minimum(self._ceiling)
         broken = self.sim.step(self._default + ACTION_SCALE * action.lerp(self.action, self.late))
         self.action.copy_(action)
         self._clock += 1

@@ -1,6 +1,7 @@
 """Scale each advantage by how large advantages usually are in its state.
 
-Without this, the few moments before a fall drown the small signals of everything else.
+Without this, the few moments before a fall drown the small signals of everything else, for the
+actor and the critic alike.
 """
 
 import torch
@@ -20,12 +21,12 @@ class Leveller:
         self._log_size = nn.Sequential(nn.Linear(inputs, _UNITS), nn.ReLU(), nn.Linear(_UNITS, 1))
         self._optimiser = Optimiser(self._log_size.parameters(), _RATE)
 
-    def level(self, inputs: Tensor, advantage: Tensor) -> Tensor:
-        """Return (N,) advantages, scaled by what was known before them, and learn from them."""
+    def scales(self, inputs: Tensor, advantage: Tensor) -> Tensor:
+        """Return (N,) factors, from what was known before these advantages, and learn from them."""
         with torch.no_grad():
             expected = self._log_size(inputs)[:, 0].clamp(-_WIDEST, _WIDEST)
         size = advantage.abs() / (advantage.abs().mean() + 1e-9)
         for batch in torch.randperm(len(inputs)).chunk(_BATCHES):
             guess = self._log_size(inputs[batch])[:, 0].clamp(-4, 4)
             self._optimiser.descend((guess + size[batch] * (-guess).exp()).mean())
-        return advantage * (-self._strength * expected).exp()
+        return (-self._strength * expected).exp()

@@ -89,20 +89,21 @@ class Ppo:
             inputs = self.model.normaliser(experience.observation.flatten(0, 1))
             values = self.model.value(inputs).view(experience.observation.shape[:2])
             advantage = advantages(experience, values, self.config.discount, self.config.gae)
-        inputs, returns = inputs[: advantage.numel()], (advantage + values[:-1]).flatten()
+        advantage, scales = advantage.flatten(), torch.ones(advantage.numel())
+        inputs, returns = inputs[: len(advantage)], advantage + values[:-1].flatten()
         if self.config.levelling:
-            advantage = self._leveller.level(inputs, advantage.flatten())
+            scales = self._leveller.scales(inputs, advantage)
         orders = [torch.randperm(len(inputs)) for _ in range(self.config.epochs)]
         batches = [batch for order in orders for batch in order.chunk(self.config.minibatches)]
         with ThreadPoolExecutor(initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            value_loss = pool.submit(self._fit_critic, inputs, returns, batches)
+            value_loss = pool.submit(self._fit_critic, inputs, returns, scales, batches)
             if team.size() > 1:
                 value_loss.result()  # the members must exchange gradients in one order
             advice = advice and Advice._make(field.flatten(0, 1) for field in advice)
             if advice and only_copy:
                 figures = {"copy_error": self._copy(inputs, advice, batches)}
             else:
-                kl = self._fit_actor(inputs, experience, advantage.flatten(), advice, batches)
+                kl = self._fit_actor(inputs, experience, scales * advantage, advice, batches)
                 figures = {"kl": kl}
         self.model.normaliser.update(experience.observation[::3].flatten(0, 1))
         return {
@@ -131,13 +132,13 @@ class Ppo:
     def _unsettled(self) -> float:
         return 1 / (1 + self.config.settling * self.steps / 1e6)
 
-    def _fit_critic(self, inputs: Tensor, returns: Tensor, batches: list[Tensor]) -> float:
+    def _fit_critic(
+        self, inputs: Tensor, returns: Tensor, scales: Tensor, batches: list[Tensor]
+    ) -> float:
         self.critic_optimiser.rate = self.config.critic_rate * self._unsettled**0.5
         for batch in batches:
-            loss = (
-                (self.model.value(inputs.index_select(0, batch)) - returns[batch]).square().mean()
-            )
-            self.critic_optimiser.descend(loss)
+            error = self.model.value(inputs.index_select(0, batch)) - returns[batch]
+            self.critic_optimiser.descend(loss := (scales[batch] * error).square().mean())
         return loss.item()
 
     def _copy(self, inputs: Tensor, advice: Advice, batches: list[Tensor]) -> float:

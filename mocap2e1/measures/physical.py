@@ -33,31 +33,18 @@ def check_physical(
     The scene itself holds the robot to its ranges and torques. Sinking and speed are checked at
     every physics step, not only at frames.
     """
-    model = scene_model(robot, terrain)
-    data = mujoco.MjData(model)
-    steps, substeps = len(qpos) - 1, round(DT / TIMESTEP)
-    strays, sink = np.zeros(steps, bool), np.zeros(steps)
-    torque = np.zeros((steps, substeps, model.nu))
-    speed = np.zeros((steps, substeps + 1, model.nu))
-    miss = np.zeros(model.nv)
-    for t in range(steps):
-        mujoco.mj_resetData(model, data)
-        data.qpos, data.qvel, data.ctrl = qpos[t], qvel[t], ctrl[t]
-        speed[t, 0] = data.qvel[6:]
-        for k in range(substeps):
-            mujoco.mj_step(model, data)
-            torque[t, k], speed[t, k + 1] = data.actuator_force, data.qvel[6:]
-            sink[t] = max(sink[t], -data.contact.dist.min(initial=0))
-        mujoco.mj_differentiatePos(model, miss, 1, data.qpos, np.array(qpos[t + 1], float))
-        strays[t] = not (
-            np.linalg.norm(miss[:3]) <= POSITION_TOLERANCE
-            and max(np.linalg.norm(miss[3:6]), *np.abs(miss[6:])) <= ANGLE_TOLERANCE
-            and np.linalg.norm(data.qvel[:3] - qvel[t + 1, :3]) <= SPEED_TOLERANCE
-        )
+    miss, velocity, torque, sink = _replay(scene_model(robot, terrain), qpos, qvel, ctrl)
+    strays = ~(
+        (np.linalg.norm(miss[:, :3], axis=1) <= POSITION_TOLERANCE)
+        & (np.linalg.norm(miss[:, 3:6], axis=1) <= ANGLE_TOLERANCE)
+        & (np.abs(miss[:, 6:]).max(axis=1) <= ANGLE_TOLERANCE)
+        & (np.linalg.norm(velocity[:, -1, :3] - qvel[1:, :3], axis=1) <= SPEED_TOLERANCE)
+    )
     if strays.any():
         return first_stretch(strays, "a replay does not reach the next frame")
     if sink.max(initial=0) >= DEEPEST_SINK:
         return first_stretch(sink >= DEEPEST_SINK, f"a shape sinks {100 * sink.max():.0f} cm deep")
+    speed = velocity[..., 6:]
     driven = np.maximum(driven_speed(torque, speed[:, :-1]), driven_speed(torque, speed[:, 1:]))
     return _overspeed(driven.max(axis=1) / robot.velocity)
 
@@ -72,6 +59,27 @@ def first_stretch(flags: Bools, cause: str) -> Failure:
     start = int(np.argmax(flags))
     length = int(np.argmin(np.append(flags[start:], False)))
     return Failure(start * DT, (start + length) * DT, cause)
+
+
+def _replay(
+    model: mujoco.MjModel, qpos: Floats, qvel: Floats, ctrl: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return for each step its miss, its physics steps' velocities and torques, and its sinking."""
+    data, steps, substeps = mujoco.MjData(model), len(qpos) - 1, round(DT / TIMESTEP)
+    miss, sink = np.zeros((steps, model.nv)), np.zeros(steps)
+    torque = np.zeros((steps, substeps, model.nu))
+    velocity = np.repeat(np.array(qvel[:-1, None], float), substeps + 1, axis=1)
+    for t, goal in enumerate(np.array(qpos[1:], float, order="C")):
+        mujoco.mj_resetData(model, data)
+        data.qpos, data.qvel, data.ctrl = qpos[t], qvel[t], ctrl[t]
+        distances = [0.0]
+        for k in range(substeps):
+            mujoco.mj_step(model, data)
+            torque[t, k], velocity[t, k + 1] = data.actuator_force, data.qvel
+            distances += data.contact.dist.tolist()
+        sink[t] = -min(distances)
+        mujoco.mj_differentiatePos(model, miss[t], 1, data.qpos, goal)
+    return miss, velocity, torque, sink
 
 
 def _overspeed(use: Floats) -> Failure | None:
