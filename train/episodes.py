@@ -18,7 +18,7 @@ from mocap2e1.train.starts import Starts
 from mocap2e1.train.walkers import Walkers
 from mocap2e1.units import FPS
 
-_ROAMING = 0.22  # share of fresh episodes that meet no edge
+_ROAMING = 0.14  # share of fresh episodes that meet no edge
 _NEW_COMMAND_CHANCE = 0.3 / FPS
 _ONWARDS = 0.25  # m/s; a slower command does not ask for a crossing
 _PAST = 0.3  # m beyond an edge, where an unguided robot has crossed it

@@ -9,10 +9,11 @@ from mocap2e1.train.lanes import Lanes
 
 _TOES, _HANDS, _KNEES, _ELBOWS = slice(2), slice(4, 6), slice(6, 8), slice(8, 10)
 _BONUS = 5.0  # for each metre of rise and step. It outweighs the costs, or robots would wait
-_ASCENT = 12  # frames after liftoff
+_ASCENT, _KNEELING = 12, 50  # frames after liftoff, at which each is over
 _SPARE, _FORESIGHT = 0.02, 0.3  # m; s
 _WIDEST = 0.26  # m from the middle to a hand, so that a narrow platform bears both
 _BERTH = 0.12  # m between a rising forearm's axis and the obstacle
+_POISE = 0.1  # m that some limbs should be ahead of the centre of mass, on the top
 _ALONG_THE_FOREARM = torch.linspace(0, 1, 5)[:, None]
 
 
@@ -22,11 +23,22 @@ def leap_reward(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
     rise, since = lanes.rise[edge], guide.frame - lanes.liftoff[edge]
     corner = torch.stack([lanes.x[edge], lanes.before[edge] + rise], dim=1)
     stance = (goal.pos - body.pos)[:, _TOES, 0].abs().mean(1).clamp(max=0.2)
-    before = 2.4 * stance * (since < -5) + 80 * _snagging(body, corner) * (since.abs() < 8)
-    before += 2 * lanes.side_step(edge, body.pos[:, -1, 1]).abs().clamp(max=0.3) * (since < 0)
+    aside = lanes.side_step(edge, body.pos[:, -1, 1]).abs().clamp(max=0.3)
+    around = (
+        2.4 * stance * (since < -5)
+        + 2 * aside * (since < 0)
+        + 80 * _snagging(body, corner) * (since.abs() < 8)
+        + 12 * _tipping(body) * ((since >= _ASCENT) & (since < _KNEELING))
+    )
     unflown = (1 - guide.flown()) * lanes.extra_rise[edge]
     faults = _flight(body, goal, unflown) + _landing(body, goal) * (since >= _ASCENT)
-    return (_BONUS * rise - 5.6 * faults) * guide.leaping - before * (guide.following & (rise > 0))
+    return (_BONUS * rise - 5.6 * faults) * guide.leaping - around * (guide.following & (rise > 0))
+
+
+def _tipping(body: Body) -> Tensor:
+    """Return how much too near the centre of mass is to passing the foremost pair of limbs."""
+    pairs = torch.stack([body.pos[:, pair, 0].mean(1) for pair in (_TOES, _HANDS, _KNEES)])
+    return (body.pos[:, -1, 0] + _POISE - pairs.amax(0)).clamp(0, 0.2)
 
 
 def _snagging(body: Body, corner: Tensor) -> Tensor:

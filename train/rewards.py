@@ -11,7 +11,7 @@ from mocap2e1.sim.strain import Strain
 
 _FEET = link_ids(*FEET)
 # Of the speed limits. A knee nears its top speed steadily, but an ankle snaps when it is unloaded.
-_EASY = torch.tensor([1.33 if "knee" in name else 1.15 for name in JOINT_NAMES])
+_EASY = torch.tensor([1.33 if "knee" in name else 1.1 for name in JOINT_NAMES])
 _LOWEST_BASE = 0.45  # m above the ground
 
 

@@ -48,7 +48,7 @@ class Lesson(NamedTuple):
     head: Tensor
     restarted: Tensor  # this and the rest are from before the step
     truth: Tensor
-    error: Tensor  # of velocity, where the command alone is to be obeyed
+    error: Tensor  # of a free robot's velocity
     glimpse: Glimpse
 
 
@@ -102,7 +102,8 @@ class Parkour:
         self.body = self._reader.read(sim.state)
         latest = self._features(sim.state)[:, None]
         self._window.copy_(torch.cat([self._window[:, 1:], latest], dim=1))
-        error = self._pace.error * (guide.edge == Lanes.OPEN)[:, None]
+        error = self._pace.error.clone()
+        error[:, 0] *= guide.edge == Lanes.OPEN  # an approach slows by sight, and not by command
         before = (self._restarted, self._truth, error, self.walkers.glimpse)
         self.lessons.append(Lesson(self._window.clone(), self._head(), *before))
 
