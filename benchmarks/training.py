@@ -1,6 +1,6 @@
 """The training loop's speed beside bare physics in the same run, and its memory.
 
-    python benchmarks/training.py [--start-from pretrained]
+    python benchmarks/training.py [--start-from pretrained] [--device cuda --robots 16384]
 
 Bare physics replays the loop's own states and targets in a plain batch of the same scene, once
 at the loop's own mix of steps, and once at the 5 ms step of evaluation.
@@ -14,10 +14,14 @@ import numpy as np
 import tyro
 from mjbatch import Batch
 
+from mocap2e1.learning.config import Device
 from mocap2e1.learning.ppo import learning_threads
 from mocap2e1.scene import TIMESTEP, scene_model
-from mocap2e1.sim.physics import core_count
+from mocap2e1.sim.device import on_device
+from mocap2e1.sim.engine import Engine
+from mocap2e1.sim.physics import Simulation, core_count
 from mocap2e1.train.checkpoint import restoring
+from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.learner import Learner
 from mocap2e1.train.run import read_record
 from mocap2e1.train.selection import select_entries
@@ -31,11 +35,16 @@ class _Moment(NamedTuple):
     fine: np.ndarray
 
 
-def main(start_from: str = "pretrained", updates: int = 20) -> None:
-    record = read_record(start_from)
-    entries, trackers = select_entries("starter", record.config)
-    with learning_threads(0):
-        learner = Learner(record.robot, entries, trackers, [], record.config)
+def main(
+    start_from: str = "pretrained",
+    updates: int = 20,
+    device: Device = "cpu",
+    robots: int = TrainConfig.robots,
+) -> None:
+    config = TrainConfig().with_robots(robots)
+    entries, trackers = select_entries("starter", config)
+    with on_device(device), learning_threads(0):
+        learner = Learner(read_record(start_from).robot, entries, trackers, [], config)
         with restoring(start_from) as state:
             learner.load_state_dict(state)
         for _ in range(5):
@@ -44,17 +53,28 @@ def main(start_from: str = "pretrained", updates: int = 20) -> None:
         steps, started = learner.ppo.steps, time.perf_counter()
         for _ in range(updates):
             learner.update()
-            moments.append(_Moment(*(a.copy() for a in (sim.qpos, sim.qvel, sim.ctrl, sim.fine))))
+            if isinstance(sim, Simulation):
+                moments.append(_Moment(*(getattr(sim, name).copy() for name in _Moment._fields)))
         loop = (learner.ppo.steps - steps) / (time.perf_counter() - started)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(f"the whole loop: {loop:.0f} steps/s on {core_count()} cores, in {peak:.1f} GB")
-    batch = Batch(scene_model(record.robot, sim.terrain), sim.size, core_count())
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        print(f"the whole loop: {loop:.0f} steps/s with {core_count()} cores, in {peak:.1f} GB")
+        speeds = _replayed(sim, moments) if moments else {"5 ms": _held(sim)}
+    for name, bare in speeds.items():
+        print(f"bare physics at {name}: {bare:.0f} steps/s. The loop keeps {loop / bare:.0%}")
+
+
+def _held(sim: Engine, steps: int = 8) -> float:
+    """Return the speed of a GPU's physics, while the robots hold the poses that they are in."""
+    targets, started = sim.state.joint_pos, time.perf_counter()
+    for _ in range(steps):
+        sim.step(targets)
+    return steps * sim.size / (time.perf_counter() - started)
+
+
+def _replayed(sim: Engine, moments: list[_Moment]) -> dict[str, float]:
+    batch = Batch(scene_model(sim.robot, sim.terrain), sim.size, core_count())
     all_fine = [moment._replace(fine=np.ones(sim.size, bool)) for moment in moments]
-    for name, replayed in (("the loop's steps", moments), ("5 ms", all_fine)):
-        bare = _speed(batch, replayed)
-        print(
-            f"bare physics at {name}: {bare:.0f} steps/s, of which the loop keeps {loop / bare:.0%}"
-        )
+    return {"the loop's steps": _speed(batch, moments), "5 ms": _speed(batch, all_fine)}
 
 
 def _speed(batch: Batch, moments: list[_Moment]) -> float:

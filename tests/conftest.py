@@ -31,6 +31,13 @@ def clips(shared, tmp_path_factory):
     return folder / "mocap"
 
 
+@pytest.fixture(scope="session")
+def warp_device():
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "warp-cpu"
+
+
 class Finished(NamedTuple):
     status: int
     out: str

@@ -1,10 +1,11 @@
 """What a training run can be told."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mocap2e1.learning.config import PpoConfig
 from mocap2e1.terrain.classes import TerrainClass
 
+_LARGEST_BATCH = 24_576  # samples
 _PPO = PpoConfig(
     epochs=2,
     discount=0.98,
@@ -93,3 +94,10 @@ class TrainConfig:
     perception: PerceptionConfig = PerceptionConfig()
     style: StyleConfig = StyleConfig()
     support: SupportConfig | None = SupportConfig()
+
+    def with_robots(self, robots: int) -> "TrainConfig":
+        """Return the settings for another number of robots. More of them bear larger updates."""
+        ppo, more = self.ppo, max(robots / self.robots, 1)
+        batches = max(ppo.minibatches, robots * ppo.horizon // _LARGEST_BATCH)
+        ppo = replace(ppo, minibatches=batches, target_kl=ppo.target_kl * more**0.5)
+        return replace(self, robots=robots, ppo=ppo)

@@ -30,8 +30,8 @@ from mocap2e1.train.tuition import Tuition
 _SURVIVAL = 0.3  # a step's reward for not having fallen
 _COPYING_RATE = 2e-3
 _ESTIMATOR_SETTLES = 3e6  # steps, over which its learning rate begins to fall
-_AVERAGED_SHARE, _AVERAGED_STEPS = 0.03, 1e6  # of the run, and at most
-_ESTIMATOR_BATCH = 32  # robots
+_AVERAGED_SHARE, _AVERAGED_UPDATES = 0.03, 200  # of the run, and at most
+_ESTIMATOR_BATCH, _MOST_BATCHES = 32, 48  # robots at least; for each update
 
 
 class Learner:
@@ -76,8 +76,8 @@ class Learner:
         )
         self.prior.update(windows, heads)
         errors = self._fit_estimator(lesson, thorough=steps < 2 * config.distil_steps)
-        span = min(_AVERAGED_SHARE * self.ppo.steps, _AVERAGED_STEPS)
-        self.average.approach(self.policy, min((self.ppo.steps - steps) / span, 1))
+        span = _AVERAGED_SHARE * self.ppo.steps / (self.ppo.steps - steps)
+        self.average.approach(self.policy, 1 / min(max(span, 1), _AVERAGED_UPDATES))
         team.average(task.episodes.curriculum.success)
         task.episodes.curriculum.review()
         groups = {
@@ -135,7 +135,9 @@ class Learner:
 
     def _fit_estimator(self, lesson: Lesson, thorough: bool) -> Tensor:
         """Learn from every robot's steps, or from a quarter of them. Return the mean errors."""
-        batches = torch.randperm(self._config.robots).split(_ESTIMATOR_BATCH * (2 - thorough))
+        robots = self._config.robots
+        size = max(_ESTIMATOR_BATCH, robots // _MOST_BATCHES)
+        batches = torch.randperm(robots).split(size * (2 - thorough))
         for ids in batches if thorough else batches[: max(len(batches) // 4, 1)]:
             glimpses = Glimpse._make(field[:, ids] for field in lesson.glimpse)
             estimates = self.policy.perception.estimates(glimpses, lesson.restarted[:, ids])

@@ -7,7 +7,7 @@ from torch import Tensor
 
 _EVERY, _KEPT = 15, 8  # steps between snapshots; how many of each robot's are kept
 _IN_TIME = 45  # steps before a failure, by which it may still be averted
-_CAPACITY, _FEWEST = 384, 48
+_LEAST_CAPACITY, _FEWEST = 384, 48
 
 
 class Moments:
@@ -19,8 +19,9 @@ class Moments:
     def __init__(self, memory: Sequence[Tensor]) -> None:
         self._memory = memory
         self._widths = [30, 29, *(part[0].numel() for part in memory)]
-        self._kept = torch.zeros(_CAPACITY, sum(self._widths))
-        self._lead = torch.zeros(_CAPACITY, dtype=torch.long)
+        capacity = max(_LEAST_CAPACITY, len(memory[0]))  # all robots may be kept at once
+        self._kept = torch.zeros(capacity, sum(self._widths))
+        self._lead = torch.zeros(capacity, dtype=torch.long)
         self._count = 0
 
     @property
@@ -33,7 +34,7 @@ class Moments:
 
     def draw(self, count: int) -> tuple[Tensor, Tensor, Tensor, Sequence[Tensor]]:
         """Return poses, velocities, leads, and the rest for `restore`."""
-        places = torch.randint(min(self._count, _CAPACITY), (count,))
+        places = torch.randint(min(self._count, len(self._kept)), (count,))
         qpos, qvel, *rest = self._kept[places].split(self._widths, dim=1)
         return qpos, qvel, self._lead[places], rest
 
@@ -46,7 +47,7 @@ class Moments:
         return torch.cat([qpos, qvel, *parts], dim=1)
 
     def _add(self, rows: Tensor, lead: Tensor) -> None:
-        places = (self._count + torch.arange(len(rows))) % _CAPACITY
+        places = (self._count + torch.arange(len(rows))) % len(self._kept)
         self._kept[places], self._lead[places] = rows, lead
         self._count += len(rows)
 

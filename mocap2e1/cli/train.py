@@ -46,7 +46,7 @@ def run(
     from mocap2e1.train import train
 
     config = replace(PRESETS[preset], minutes=minutes, unrefined=unrefined, seed=seed)
-    config = config if robots is None else replace(config, robots=robots)
+    config = config if robots is None else config.with_robots(robots)
     with Reporter() as reporter:
         record = train(
             library,

@@ -1,7 +1,7 @@
 """Where learning runs: on the cores, or on a GPU. The code between the two is the same."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from importlib.util import find_spec
@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves, tree_map_only
+from torch.utils._pytree import tree_map_only
 
 from mocap2e1.errors import UserError
 from mocap2e1.learning.config import Device
@@ -20,6 +20,7 @@ from mocap2e1.sim.physics import Simulation
 from mocap2e1.terrain import Terrain
 
 _ON_WARP = ContextVar("on_warp", default=False)
+_HOST, _DEVICE = 1, 2
 _WRITING = {
     "__setitem__",
     "__iadd__",
@@ -96,13 +97,24 @@ class _Uploading(TorchFunctionMode):
         args: tuple[Any, ...] = (),
         kwargs: dict[str, Any] | None = None,
     ) -> Any:
-        kwargs, name = kwargs or {}, getattr(function, "__name__", "")
-        places = {leaf.is_cpu for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, Tensor)}
-        if len(places) == 2:
+        kwargs = kwargs or {}
+        if _places((*args, *kwargs.values())) == _HOST | _DEVICE:
+            name = getattr(function, "__name__", "")
             kept = int(name in _WRITING or (name.endswith("_") and not name.startswith("_")))
             rest, kwargs = tree_map_only(Tensor, self._upload, (args[kept:], kwargs))
             args = (*args[:kept], *rest)
         return function(*args, **kwargs)
 
     def _upload(self, tensor: Tensor) -> Tensor:
-        return tensor.to(self._device)
+        return tensor.to(self._device, non_blocking=True)
+
+
+def _places(values: Iterable[object]) -> int:
+    """Return where the tensors among these are. This runs for every operation."""
+    places = 0
+    for value in values:
+        if isinstance(value, Tensor):
+            places |= _HOST if value.is_cpu else _DEVICE
+        elif isinstance(value, (tuple, list)):
+            places |= _places(value)
+    return places

@@ -16,6 +16,7 @@ from mocap2e1.units import DT, Floats
 
 SUBSTEPS = round(DT / TIMESTEP)
 FASTEST = 1e3  # m/s or rad/s, beyond which the physics has broken down
+LOOSE_TOLERANCE = 1e-3  # of the solver, in practice
 
 _PUSH_SPEED = 0.12  # m/s, standard deviation
 

@@ -14,7 +14,7 @@ from mocap2e1.robot import Robot
 from mocap2e1.robot.standing import standing_pose
 from mocap2e1.scene import TIMESTEP
 from mocap2e1.sim.depth import DepthCamera
-from mocap2e1.sim.engine import FASTEST, SUBSTEPS, Engine, sensing_model
+from mocap2e1.sim.engine import FASTEST, LOOSE_TOLERANCE, SUBSTEPS, Engine, sensing_model
 from mocap2e1.sim.nearby import NearbyBoxes
 from mocap2e1.sim.state import State, as_array, as_tensor
 from mocap2e1.terrain import Terrain
@@ -62,7 +62,7 @@ class Simulation(Engine):
         """Choose who takes the short step. All get a looser solver, warm and without islands."""
         self.fine = as_array(fine)
         self._batch.expand("timestep")[:] = np.where(self.fine, TIMESTEP, DT / _COARSE_SUBSTEPS)
-        self._batch.expand("tolerance")[:] = 1e-3
+        self._batch.expand("tolerance")[:] = LOOSE_TOLERANCE
         self._batch.expand("disableflags")[:] = self._model.opt.disableflags ^ _QUICKER
 
     def robot_in(self, index: int) -> Robot:

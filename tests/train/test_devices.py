@@ -1,4 +1,4 @@
-"""What a GPU would run, as far as a machine without one can tell."""
+"""What a GPU runs. A machine without one tells as much as it can."""
 
 from math import isfinite
 
@@ -105,9 +105,9 @@ def test_refinement_runs_with_its_tensors_on_another_device(make_entry, far_away
 
 
 def test_training_runs_on_warp_and_no_array_goes_to_the_host_within_a_step(
-    make_learner, monkeypatch
+    make_learner, monkeypatch, warp_device
 ):
-    with on_device("warp-cpu"), learning_threads(0):
+    with on_device(warp_device), learning_threads(0):
         learner = make_learner(support=STAGE_3, distil_steps=30, robots=8)
         figures = [learner.update() for _ in range(2)]
         for copying in ("numpy", "cpu", "tolist", "__array__"):
@@ -119,15 +119,25 @@ def test_training_runs_on_warp_and_no_array_goes_to_the_host_within_a_step(
     assert "ppo/copy_error" in figures[0] and all(map(isfinite, figures[-1].values()))
 
 
-def test_a_tracker_practises_on_warp_and_is_verified_on_the_cores(make_entry):
+def test_a_tracker_practises_on_warp_and_is_verified_on_the_cores(make_entry, warp_device):
     entry = make_entry(speed=0)
     standing = Demonstration(entry.terrain, entry.retargeted[:10])
-    with on_device("warp-cpu"), learning_threads(0):
+    with on_device(warp_device), learning_threads(0):
         trainer = Coach(entry.robot, RefineConfig.tracker)
         trainer.assign([standing])
         assert trainer.train(torch.ones(1)) == 0
         assert run_trial(trainer.tracker, entry.robot, standing).rollout
     assert not isinstance(trainer.practice.robots.sim, Simulation)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_without_warp_a_gpu_learns_and_the_cores_simulate(make_learner, monkeypatch):
+    monkeypatch.setattr("mocap2e1.sim.device.find_spec", lambda name: None)
+    with on_device("cuda"), learning_threads(0):
+        learner = make_learner(support=STAGE_3, distil_steps=100)
+        figures = [learner.update() for _ in range(4)]
+    assert isinstance(learner.task.sim, Simulation) and all(map(isfinite, figures[-1].values()))
+    assert all(weight.is_cuda for weight in learner.policy.parameters())
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")

@@ -10,20 +10,22 @@ from mocap2e1.sim.warp import default_device, kernels
 from mocap2e1.terrain import Terrain
 
 
+def mesh_of(terrain: Terrain) -> wp.Mesh:
+    vertices, triangles = terrain.mesh()
+    if not terrain.solids:  # a mesh cannot be empty, so bury one triangle
+        vertices, triangles = np.eye(3) - [0, 0, 1000], np.arange(3)
+    with wp.ScopedDevice(default_device()):
+        return wp.Mesh(wp.array(vertices, wp.vec3), wp.array(triangles.ravel(), wp.int32))
+
+
 class WarpGround(Ground):
     """A point inside a solid may get the distance to a face that the floor or a solid covers."""
 
     def __init__(self, terrain: Terrain) -> None:
         super().__init__(terrain)
         self._device = default_device()
-        vertices, triangles = terrain.mesh()
-        self._sky = float(vertices[:, 2].max(initial=0)) + 1
-        if not terrain.solids:  # a mesh cannot be empty, so bury one triangle
-            vertices, triangles = np.eye(3) - [0, 0, 1000], np.arange(3)
-        self._mesh = wp.Mesh(
-            wp.array(vertices, wp.vec3, device=self._device),
-            wp.array(triangles.ravel(), wp.int32, device=self._device),
-        )
+        self._mesh = mesh_of(terrain)
+        self._sky = float(terrain.mesh()[0][:, 2].max(initial=0)) + 1
 
     def height(self, points_xy: Tensor) -> Tensor:
         return self._ask(kernels.heights, points_xy, 1)[..., 0]

@@ -9,15 +9,15 @@ from torch import Tensor
 
 from mocap2e1.robot import Robot
 from mocap2e1.robot.standing import standing_pose
-from mocap2e1.sim import rotations
-from mocap2e1.sim.depth import camera_rays
-from mocap2e1.sim.engine import FASTEST, SUBSTEPS, Engine, sensing_model
+from mocap2e1.sim.engine import FASTEST, LOOSE_TOLERANCE, SUBSTEPS, Engine, sensing_model
 from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.sim.warp import default_device
+from mocap2e1.sim.warp.depth import WarpCamera
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import Floats
 
-_CONTACTS, _CONSTRAINTS = 48, 320  # of room, for each robot
+_CONTACTS, _CONSTRAINTS = 24, 160  # of room, for each robot
+_ITERATIONS = 12  # of the solver. All robots wait for the slowest
 _OWN_FIELDS = (  # those that `randomise` sets, and those that follow from them
     *("geom_friction", "body_mass", "body_inertia", "actuator_gainprm", "actuator_biasprm"),
     *("body_subtreemass", "body_invweight0", "dof_invweight0", "actuator_acc0"),
@@ -30,12 +30,17 @@ class WarpSimulation(Engine):
     def __init__(self, robot: Robot, terrain: Terrain, size: int) -> None:
         super().__init__(robot, terrain, size)
         self._model = sensing_model(robot, terrain)
-        self._device = default_device()
+        self._device, options = default_device(), self._model.opt
+        options.tolerance, options.iterations = LOOSE_TOLERANCE, _ITERATIONS
+        # Its general search for contacts is for shapes near the origin. Boxes have their own.
+        options.disableflags |= mjw.DisableBit.NATIVECCD
         with wp.ScopedDevice(self._device):
             self._m = mjw.put_model(self._model, dict.fromkeys(_OWN_FIELDS, size))
+            self._m.opt.warn_overflow = 0  # it would print a line for each robot and step
             self._d = mjw.make_data(self._model, size, nconmax=_CONTACTS, njmax=_CONSTRAINTS)
         self._qpos, self._qvel = self._view("qpos"), self._view("qvel")
-        self._standing, self._rays = as_tensor(standing_pose(robot)), as_tensor(camera_rays(robot))
+        self._standing = as_tensor(standing_pose(robot))
+        self._camera = WarpCamera(robot, terrain, self._m, self._d)
         self._substep = self._launcher(mjw.step)
         self._locate = self._launcher(mjw.kinematics, mjw.com_pos, mjw.com_vel)
         self._qpos[:], self._qvel[:] = self._standing, 0
@@ -62,32 +67,7 @@ class WarpSimulation(Engine):
         return broken
 
     def pictures(self, ids: Tensor, errors: Tensor) -> Tensor:
-        """Warp casts every robot's rays, or none."""
-        state, camera, count = self.state, self.robot.camera, self._rays[..., 0].numel()
-        off = torch.zeros(self.size, 6).index_copy_(0, ids, errors)
-        eyes = state.base_pos + rotations.rotate(
-            state.base_quat, torch.tensor(camera.position) + off[:, :3]
-        )
-        askew = torch.nn.functional.normalize(torch.nn.functional.pad(off[:, 3:], (1, 0), value=2))
-        rays = (
-            self._rays.view(-1, 3) @ rotations.matrix(rotations.multiply(state.base_quat, askew)).mT
-        )
-        lengths, reach = rays.norm(dim=-1), torch.empty(self.size, count)
-        with wp.ScopedDevice(self._device):
-            mjw.rays(
-                self._m,
-                self._d,
-                pnt=wp.from_torch(eyes[:, None].repeat(1, count, 1), wp.vec3),
-                vec=wp.from_torch(rays / lengths[..., None], wp.vec3),
-                geomgroup=(-1,) * 6,
-                flg_static=True,
-                bodyexclude=wp.full(count, -1, int),
-                dist=wp.from_torch(reach),
-                geomid=wp.empty(reach.shape, int),
-                normal=wp.empty(reach.shape, wp.vec3),
-            )
-        depth = torch.where(reach < 0, torch.inf, reach / lengths).clamp(*camera.range)
-        return depth[ids].view(-1, *self._rays.shape[:2])
+        return self._camera.pictures(ids, self._qpos[ids], errors)
 
     def set_fine(self, fine: Tensor) -> None:
         """A coarse step for some would save nothing."""

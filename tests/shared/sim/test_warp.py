@@ -1,4 +1,4 @@
-"""MuJoCo Warp, on the processor, beside the back end that everything is verified in."""
+"""MuJoCo Warp, on a GPU if there is one, beside the back end that everything is verified in."""
 
 import numpy as np
 import pytest
@@ -16,16 +16,20 @@ WEDGE = np.array([(x, y, z) for y in (-2, -0.9) for x, z in ((-1, 0), (1, 0), (1
 SCENE = Terrain((Solid.block((1.2, 0.3), (0.5, 2, 0.8), yaw=0.4), Solid(WEDGE)))
 
 
+@pytest.fixture(scope="module", autouse=True)
+def on_warp(warp_device):
+    with on_device(warp_device):
+        yield
+
+
 @pytest.fixture(scope="module")
-def twins():
+def twins(on_warp):
     """Both back ends, five steps into a walk, a leap and a kneel, with the same varied robots."""
     entry = Library.open("starter").load("mid-0.60")
     rollout, sims = entry.refined, []
     leap = int(rollout.qvel[:, 2].argmax())
     frames, everyone = np.array([40, leap - 8, leap + 45]), torch.arange(3)
-    with on_device("warp-cpu"):
-        engines = Simulation, practice_engine()
-    for engine in engines:
+    for engine in (Simulation, practice_engine()):
         torch.manual_seed(0)
         sims.append(sim := engine(entry.robot, entry.terrain, 3))
         sim.randomise(everyone[1:], Variation())
@@ -72,8 +76,7 @@ def test_a_breakdown_is_counted_and_does_not_last(twins):
 @pytest.mark.parametrize("terrain", [SCENE, Terrain()])
 def test_both_grounds_give_the_same_answers(terrain):
     points = as_tensor(np.random.default_rng(0).uniform((-2, -3, 0), (2, 2, 1.5), (50, 40, 3)))
-    with on_device("warp-cpu"):
-        warp, cores = ground_of(terrain), Ground(terrain)
+    warp, cores = ground_of(terrain), Ground(terrain)
     torch.testing.assert_close(warp.height(points[..., :2]), cores.height(points[..., :2]))
     (distance, away), (wanted, way) = warp.nearest_surface(points), cores.nearest_surface(points)
     outside = wanted > 0
