@@ -31,7 +31,8 @@ _SURVIVAL = 0.3  # a step's reward for not having fallen
 _COPYING_RATE = 2e-3
 _ESTIMATOR_SETTLES = 3e6  # steps, over which its learning rate begins to fall
 _AVERAGED_SHARE, _AVERAGED_UPDATES = 0.03, 200  # of the run, and at most
-_ESTIMATOR_BATCH, _MOST_BATCHES = 32, 48  # robots at least; for each update
+_ESTIMATOR_BATCH, _MOST_BATCHES = 32, 24  # robots at least; in a pass over all of them
+_APPROACH_ODDS = 20
 
 
 class Learner:
@@ -134,11 +135,15 @@ class Learner:
         return experience._replace(reward=scale * total - config.failure_cost * experience.failed)
 
     def _fit_estimator(self, lesson: Lesson, thorough: bool) -> Tensor:
-        """Learn from every robot's steps, or from a quarter of them. Return the mean errors."""
+        """Learn from every robot's steps, or from a third of them. Return the mean errors.
+
+        Few robots are walking up to an edge, but those have the most to learn from the camera.
+        """
         robots = self._config.robots
-        size = max(_ESTIMATOR_BATCH, robots // _MOST_BATCHES)
-        batches = torch.randperm(robots).split(size * (2 - thorough))
-        for ids in batches if thorough else batches[: max(len(batches) // 4, 1)]:
+        odds = 1.0 + _APPROACH_ODDS * truth.is_approaching(lesson.truth).any(dim=0)
+        chosen = odds.multinomial(robots if thorough else max(robots // 3, 1))
+        size = max(_ESTIMATOR_BATCH * (2 - thorough), robots // _MOST_BATCHES)
+        for ids in chosen[torch.randperm(len(chosen))].chunk(max(len(chosen) // size, 1)):
             glimpses = Glimpse._make(field[:, ids] for field in lesson.glimpse)
             estimates = self.policy.perception.estimates(glimpses, lesson.restarted[:, ids])
             error = estimates - lesson.truth[:, ids]

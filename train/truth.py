@@ -25,6 +25,11 @@ _TOUCHING = link_ids(*FEET, *HANDS, *KNEES)
 _AHEAD, _BEHIND = 1.5, 1.1  # m, at which an edge has faded out
 
 
+def is_approaching(rows: Tensor) -> Tensor:
+    """Return which rows have a step up in sight, and at least 0.45 m ahead."""
+    return rows[..., NAMES.index("rise_distance")] > 0.9
+
+
 def truth(state: State, lanes: Lanes, edge: Tensor, late: Tensor) -> Tensor:
     """Return one row of `NAMES` for each robot, given the edge that is next for it.
 
