@@ -6,7 +6,7 @@ import torch
 
 from mocap2e1.library import Library
 from mocap2e1.terrain import Solid, Terrain
-from mocap2e1.train import PRESETS, SupportConfig
+from mocap2e1.train import PRESETS, SupportConfig, truth
 from mocap2e1.train.moments import Setbacks
 from mocap2e1.train.perception import sensed
 from mocap2e1.train.task import privileged
@@ -197,3 +197,19 @@ def test_every_preset_learns_through_the_one_code_path(make_learner, name):
     assert np.isfinite(list(figures.values())).all()
     assert not any(map(torch.equal, before, learner.policy.parameters()))
     assert bool(learner.task.alpha) == isinstance(support, SupportConfig)
+
+
+def test_more_robots_get_more_batches_and_bolder_updates_and_fewer_get_the_same():
+    ours = PRESETS["default"]
+    many, few = ours.with_robots(16 * ours.robots), ours.with_robots(ours.robots // 4)
+    assert many.ppo.minibatches == 3 and many.ppo.target_kl == 4 * ours.ppo.target_kl
+    assert few == replace(ours, robots=ours.robots // 4)
+
+
+def test_only_a_robot_that_walks_up_to_a_step_is_approaching_it(make_learner):
+    task = make_learner(robots=4).task
+    lanes, state = task.lanes, task.sim.state
+    edge = (lanes.rise > 0).nonzero()[0].repeat(4)
+    state.base_pos[:, 0] = lanes.x[edge] - torch.tensor([2.0, 0.9, 0.5, 0.2])
+    rows = truth.truth(state, lanes, edge, task.walkers.late)
+    assert truth.is_approaching(rows).tolist() == [False, True, True, False]
