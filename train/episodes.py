@@ -10,7 +10,7 @@ from mocap2e1.refine.body import Body
 from mocap2e1.train.commands import Commands
 from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.curriculum import Curriculum
-from mocap2e1.train.guide import FREE, Guide
+from mocap2e1.train.guide import FREE, Guide, is_astray
 from mocap2e1.train.lanes import Lanes
 from mocap2e1.train.moments import Moments, Setbacks
 from mocap2e1.train.references import References
@@ -24,6 +24,7 @@ _ONWARDS = 0.25  # m/s; a slower command does not ask for a crossing
 _PAST = 0.3  # m beyond an edge, where an unguided robot has crossed it
 _SHORT, _LONG = (FPS, 3 * FPS), (4 * FPS, 9 * FPS)  # steps, from within a move or a walk
 _BEYOND = (5, 45)  # steps that a retry goes on for, after its lead
+_RECOVERY = FPS  # steps that are added to an episode whose robot strays
 _MOST_KEPT = 0.12  # of a crouch's frames. More for the highest edges would bias the estimator
 _CROUCH, _FLIGHT = (12, 24), 10  # frames before lift-off; frames after it that a lead covers
 
@@ -33,6 +34,7 @@ class Progress(NamedTuple):
 
     pace: Tensor  # frames of its reference
     stranded: Tensor  # it has nothing left to do that it can be asked to
+    strayed: Tensor  # it has lost its move beyond the edge, and is left to save itself
 
 
 class Episodes:
@@ -68,11 +70,14 @@ class Episodes:
         guide, lanes, state = self.guide, self._lanes, self._sim.state
         self._age += 1
         pace, done = guide.advance(body), guide.release()
-        has_edge = lanes.rise[guide.edge] != 0
-        beyond = state.base_pos[:, 0] > lanes.x[guide.edge] + _PAST
-        crossed = has_edge & (done if self._config.guided or self.taught else beyond)
+        has_edge, beyond = lanes.rise[guide.edge] != 0, state.base_pos[:, 0] - lanes.x[guide.edge]
+        crossed = has_edge & (done if self._config.guided or self.taught else beyond > _PAST)
+        strayed = guide.following & (beyond > 0) & is_astray(body, guide.goal()) & (not self.taught)
+        guide.frame[strayed] = FREE
         self.curriculum.record(guide.edge[crossed & ~self.retried], crossed=True)
-        guide.edge += crossed
+        self.curriculum.record(guide.edge[strayed & ~self.retried], crossed=False)
+        guide.edge += crossed | strayed
+        self._length += _RECOVERY * strayed
         guide.launch(state.base_pos, self.urged, chained=done, to_its_end=self.taught)
 
         roaming = (guide.edge == Lanes.OPEN) & ~guide.following
@@ -83,7 +88,7 @@ class Episodes:
         closed = ~self.curriculum.is_open[guide.edge]
         barred = closed & (state.base_pos[:, 0] > lanes.x[guide.edge] - 0.6)
         untaught = ~guide.following if self.taught else done & roaming
-        return Progress(pace, barred | untaught | (self._age >= self._length))
+        return Progress(pace, barred | untaught | (self._age >= self._length), strayed)
 
     def renew(self, failed: Tensor, cut: Tensor) -> Tensor:
         """Restart the episodes that have ended. Return the robots that were started afresh."""

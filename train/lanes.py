@@ -112,7 +112,7 @@ def _random_row(rng: Generator) -> Terrain:
     for _ in range(_IN_A_ROW):
         lowest, highest = rng.choice([*HEIGHTS.values(), (0.22, 1.02)], p=[0.2, 0.2, 0.3, 0.3])
         height = rng.uniform(lowest - 0.035, highest + 0.035)
-        depth, width = rng.uniform(*rng.choice(_TOPS, p=[0.5, 0.2, 0.3]))
+        depth, width = rng.uniform(*rng.choice(_TOPS, p=[0.45, 0.15, 0.4]))
         solids.append(Solid.block((front + depth / 2, 0), (depth, width, height)))
         front += depth + rng.uniform(2.3, 3.2)
     return Terrain(tuple(solids))

@@ -31,6 +31,7 @@ from mocap2e1.train.support import Support
 from mocap2e1.train.walkers import Walkers
 
 _NEAR = 1.2  # m from an edge, within which its class picks the discriminator's head
+_STRAYING = 40.0  # the reward of as many steps
 _WATCHED = torch.tensor([0, 1, 4, 5, 12])  # toes, hands, centre of mass
 _TIME_SCALES = torch.tensor([10, 40, 150])  # frames, on which the critic is told a move's phase
 
@@ -108,12 +109,12 @@ class Parkour:
         self.lessons.append(Lesson(self._window.clone(), self._head(), *before))
 
         wanted = wanted_velocity(sim.state, self.episodes, self.lanes)
-        frames, stranded = self.episodes.advance(self.body)
+        frames, stranded, strayed = self.episodes.advance(self.body)
         self._pace.update(sim.state, wanted, frames, self.episodes)
         goal = guide.goal()
         reward, failed = self._reward(goal, wanted, change), self._failures(goal, broken)
         self._renew(failed, cut := stranded & ~failed)
-        return Outcome(reward, failed, cut)
+        return Outcome(reward - _STRAYING * (strayed & ~failed), failed, cut)
 
     def tracking_error(self) -> float:
         """Return the free robots' mean distance from the wanted velocity."""

@@ -5,6 +5,8 @@ import pytest
 import torch
 
 from mocap2e1.library import Library
+from mocap2e1.robot.standing import standing_pose
+from mocap2e1.sim.state import as_tensor
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.train import PRESETS, SupportConfig, truth
 from mocap2e1.train.moments import Setbacks
@@ -156,6 +158,20 @@ def test_drills_start_in_a_crouch_before_a_leap_and_leave_half_of_the_robots_lat
     assert episodes.retried.all() and (task.lanes.liftoff[guide.edge] - guide.frame).min() >= 12
     task.begin(taught=True)
     assert task.walkers.late.mean() == 0.5
+
+
+def test_a_robot_that_loses_its_move_fails_before_the_edge_and_goes_on_beyond_it(make_learner):
+    task, both = make_learner(robots=2, retries=0, drills=0).task, torch.arange(2)
+    task.begin(taught=False)
+    lanes, guide = task.lanes, task.episodes.guide
+    guide.edge[:] = edge = (lanes.rise < 0).nonzero()[0, 0]
+    guide.follow_move(both, lanes.launch[guide.edge], lanes.y[guide.edge], to_its_end=False)
+    poses = as_tensor(standing_pose(task.sim.robot)).repeat(2, 1)
+    poses[:, 0], poses[:, 1] = lanes.x[edge] + torch.tensor([-2.0, 1.0]), lanes.y[edge]
+    task.walkers.start(both, poses, torch.zeros(2, 29))
+    outcome = task.step(rest(task))
+    assert outcome.failed.tolist() == [True, False] and not outcome.cut.any()
+    assert outcome.reward[1] < -30 and guide.edge[1] == edge + 1 and not guide.following[1]
 
 
 def test_a_high_leap_pays_more_than_waiting_for_it(make_learner):
