@@ -93,14 +93,14 @@ def test_stairs_are_practised_on_their_own_terrain(make_learner, entries):
 
 
 def test_the_trackers_get_robots_over_obstacles_that_are_not_their_own(make_learner):
-    learner = make_learner(robots=24)
+    learner = make_learner(robots=96)
     task = learner.task
     task.begin(taught=True)
     tuition, failures = Tuition(task, learner.references, learner.trackers), 0
     for _ in range(200):
         task.walkers.late.zero_()
         failures += int(tuition.step(tuition.present.action).failed.sum())
-    assert failures <= 3 and task.episodes.curriculum.success.sum() > 0.2
+    assert failures <= 12 and task.episodes.curriculum.success.sum() > 0.2
 
 
 def test_a_late_robot_is_advised_a_step_ahead(make_learner):
@@ -176,7 +176,7 @@ def test_a_robot_that_loses_its_move_fails_before_the_edge_and_goes_on_beyond_it
 
 def test_a_high_leap_pays_more_than_waiting_for_it(make_learner):
     """Otherwise the robot stays in its crouch."""
-    learner = make_learner(entries=[Library.open("starter").load("high-1.00")])
+    learner = make_learner(entries=[Library.open("starter").load("high-1.00")], robots=64)
     task, guide = learner.task, learner.task.episodes.guide
     task.begin(taught=True)
     tuition, leaping, paid = Tuition(task, learner.references, learner.trackers), [], []
