@@ -91,18 +91,14 @@ class Episodes:
         untaught = ~guide.following if self.taught else done & roaming
         return Progress(pace, barred | untaught | (self._age >= self._length), strayed)
 
-    def retry_later(self, erred: Tensor) -> None:
-        """Keep a moment from shortly before these robots went wrong."""
-        if not self.taught and len(ids := (erred & ~self.retried).nonzero()[:, 0]):
-            self._setbacks.note(ids, self._age[ids])
-
     def renew(self, failed: Tensor, cut: Tensor) -> Tensor:
         """Restart the episodes that have ended. Return the robots that were started afresh."""
-        state = self._sim.state
-        self.curriculum.record(self.guide.edge[failed & ~self.retried], crossed=False)
+        state, blamed = self._sim.state, (failed & ~self.retried).nonzero()[:, 0]
+        self.curriculum.record(self.guide.edge[blamed], crossed=False)
         ids = (failed | cut).nonzero()[:, 0]
         again = torch.zeros(len(ids), dtype=torch.bool)
         if not self.taught:
+            self._setbacks.note(blamed, self._age[blamed])
             self._note_crouches(~(failed | cut | self.retried))
             again = self._retry(ids)
         self.retried[ids], self._age[ids] = again, 0

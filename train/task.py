@@ -31,7 +31,7 @@ from mocap2e1.train.support import Support
 from mocap2e1.train.walkers import Walkers
 
 _NEAR = 1.2  # m from an edge, within which its class picks the discriminator's head
-_STRAYING = 110.0  # the reward of as many steps
+_STRAYING = 50.0  # the reward of as many steps
 _WATCHED = torch.tensor([0, 1, 4, 5, 12])  # toes, hands, centre of mass
 _TIME_SCALES = torch.tensor([10, 40, 150])  # frames, on which the critic is told a move's phase
 
@@ -113,7 +113,6 @@ class Parkour:
         self._pace.update(sim.state, wanted, frames, self.episodes)
         goal = guide.goal()
         reward, failed = self._reward(goal, wanted, change), self._failures(goal, broken)
-        self.episodes.retry_later(failed | strayed | self._too_fast())
         self._renew(failed, cut := stranded & ~failed)
         return Outcome(reward - _STRAYING * (strayed & ~failed), failed, cut)
 
@@ -147,13 +146,11 @@ class Parkour:
             "stalled": self._pace.lag > 1,
             "breakdown": broken,
         }
-        counted = causes | {"overspeed": self._too_fast(), "steps": fresh}
+        too_fast = self.sim.overdrive.amax(dim=1) > OVERSPEED_PEAK
+        counted = causes | {"overspeed": too_fast, "steps": fresh}
         for name, flags in counted.items():
             self.tally[name] = self.tally.get(name, 0) + (flags & fresh).sum()
         return torch.stack([*causes.values()]).any(dim=0)
-
-    def _too_fast(self) -> Tensor:
-        return self.sim.overdrive.amax(dim=1) > OVERSPEED_PEAK
 
     @cached_property
     def _support(self) -> Support:
