@@ -26,8 +26,7 @@ _SHORT, _LONG = (FPS, 3 * FPS), (4 * FPS, 9 * FPS)  # steps, from within a move 
 _BEYOND = (5, 45)  # steps that a retry goes on for, after its lead
 _RECOVERY = FPS  # steps that are added to an episode whose robot strays
 _MOST_KEPT = 0.12  # of a crouch's frames. More for the highest edges would bias the estimator
-_CROUCH = (12, 24)  # frames before lift-off
-_ASCENT, _DESCENT = 10, 40  # frames after it that a lead covers: a leap down is lost on landing
+_CROUCH, _FLIGHT = (12, 24), 10  # frames before lift-off; frames after it that a lead covers
 
 
 class Progress(NamedTuple):
@@ -109,15 +108,14 @@ class Episodes:
         return ids[~again]
 
     def _note_crouches(self, among: Tensor) -> None:
-        """Keep moments just before a leap, the more often the more such leaps fail."""
+        """Keep moments just before a leap up, the more often the more such leaps fail."""
         guide, lanes, state = self.guide, self._lanes, self._sim.state
-        rise, lead = lanes.rise[guide.edge], lanes.liftoff[guide.edge] - guide.frame
-        crouched = (rise != 0) & (_CROUCH[0] <= lead) & (lead < _CROUCH[1])
+        lead = lanes.liftoff[guide.edge] - guide.frame
+        crouched = (lanes.rise[guide.edge] > 0) & (_CROUCH[0] <= lead) & (lead < _CROUCH[1])
         chance = (10 * (1 - self.curriculum.success_at(guide.edge)) ** 2).clamp(max=_MOST_KEPT)
         chosen = among & crouched & guide.following & (torch.rand(len(lead)) < chance)
         if len(ids := chosen.nonzero()[:, 0]):
-            flight = torch.where(rise[ids] > 0, _ASCENT, _DESCENT)
-            self._crouches.keep(ids, state.qpos, state.qvel, lead[ids] + flight)
+            self._crouches.keep(ids, state.qpos, state.qvel, lead[ids] + _FLIGHT)
 
     def _retry(self, ids: Tensor) -> Tensor:
         """Send some of these robots back to a moment that was kept. Return which."""

@@ -26,8 +26,9 @@ _AHEAD, _BEHIND = 1.5, 1.1  # m, at which an edge has faded out
 
 
 def is_approaching(rows: Tensor) -> Tensor:
-    """Return which rows have a step up in sight, and at least 0.45 m ahead."""
-    return rows[..., NAMES.index("rise_distance")] > 0.9
+    """Return which rows have a step up in sight and 0.45 m or more ahead, or near a top's end."""
+    rise, drop = (rows[..., NAMES.index(f"{edge}_distance")] for edge in ("rise", "drop"))
+    return (rise > 0.9) | (rise <= 0) & (drop > 0.1)
 
 
 def truth(state: State, lanes: Lanes, edge: Tensor, late: Tensor) -> Tensor:

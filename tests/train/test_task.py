@@ -222,10 +222,10 @@ def test_more_robots_get_more_batches_and_bolder_updates_and_fewer_get_the_same(
     assert few == replace(ours, robots=ours.robots // 4)
 
 
-def test_only_a_robot_that_walks_up_to_a_step_is_approaching_it(make_learner):
+def test_only_a_robot_that_walks_up_to_an_edge_is_approaching_it(make_learner):
     task = make_learner(robots=4).task
     lanes, state = task.lanes, task.sim.state
     edge = (lanes.rise > 0).nonzero()[0].repeat(4)
-    state.base_pos[:, 0] = lanes.x[edge] - torch.tensor([2.0, 0.9, 0.5, 0.2])
+    state.base_pos[:, 0] = lanes.x[edge] - torch.tensor([2.0, 0.9, 0.2, -0.3])
     rows = truth.truth(state, lanes, edge, task.walkers.late)
-    assert truth.is_approaching(rows).tolist() == [False, True, True, False]
+    assert truth.is_approaching(rows).tolist() == [False, True, False, True]
