@@ -20,6 +20,7 @@ def joined() -> Iterator[None]:
     distributed.init_process_group("gloo")
     try:
         yield
+        distributed.barrier()  # a member that exits straight after an exchange may abort in gloo
     finally:
         distributed.destroy_process_group()
 
