@@ -30,8 +30,10 @@ def exported(tmp_path_factory):
     return export_policy("pretrained", tmp_path_factory.mktemp("onnx")).parent
 
 
-@pytest.mark.parametrize(("course", "least"), [("low", 13), ("mid", 13), ("high", 10)])
-def test_it_crosses(course, least):
+@pytest.mark.parametrize(
+    ("course", "least"), [("low", 14), ("mid", 14), ("high", 12), ("top", 10), ("steering", 13)]
+)
+def test_it_passes(course, least):
     assert evaluate("pretrained", course, episodes=16, seed=7).successes >= least
 
 
