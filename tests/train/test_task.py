@@ -100,7 +100,7 @@ def test_the_trackers_get_robots_over_obstacles_that_are_not_their_own(make_lear
     for _ in range(200):
         task.walkers.late.zero_()
         failures += int(tuition.step(tuition.present.action).failed.sum())
-    assert failures <= 12 and task.episodes.curriculum.success.sum() > 0.2
+    assert failures <= 12 and task.episodes.curriculum.success.sum() > 0.8
 
 
 def test_a_late_robot_is_advised_a_step_ahead(make_learner):
