@@ -8,7 +8,7 @@ from mocap2e1.sim import rotations
 from mocap2e1.sim.depth import DEPTH_SIZE
 from mocap2e1.sim.engine import Engine
 from mocap2e1.sim.state import State, as_tensor
-from mocap2e1.train.governor import highest_targets
+from mocap2e1.train.governor import target_range
 from mocap2e1.train.perception import Perception
 
 ACTION_SCALE = 0.25  # rad
@@ -62,12 +62,12 @@ class Walkers:
         self._mind.copy_(mind)
         angles, speeds = frame[:, 6 : 6 + 2 * _JOINTS].chunk(2, dim=1)
         late = self._perception.lateness(row)
-        self._ceiling = self.action_for(highest_targets(self._default + angles, speeds, late))
+        self._range = [*map(self.action_for, target_range(self._default + angles, speeds, late))]
         return row
 
     def step(self, action: Tensor) -> Tensor:
         """Advance one control step, after `observe`. Return whose physics broke down."""
-        action = action.minimum(self._ceiling)
+        action = action.clamp(*self._range)
         broken = self.sim.step(self._default + ACTION_SCALE * action.lerp(self.action, self.late))
         self.action.copy_(action)
         self._clock += 1

@@ -12,7 +12,7 @@ from mocap2e1.sim.physics import Simulation
 from mocap2e1.sim.state import as_tensor
 from mocap2e1.terrain import Terrain
 from mocap2e1.train import rewards
-from mocap2e1.train.governor import highest_targets
+from mocap2e1.train.governor import target_range
 from mocap2e1.train.pace import Pace
 from mocap2e1.train.trim import trimmed
 
@@ -46,19 +46,20 @@ def test_a_robot_that_falls_short_is_advised_to_act_as_if_asked_for_more(make_le
     assert advice.weight[1, 2] == advice.weight.sum() == 0.5
 
 
-def test_the_governor_keeps_an_unloaded_ankle_within_its_speed():
+@pytest.mark.parametrize(("angle", "lead"), [(-0.8, 2), (0.3, -2)])
+def test_the_governor_keeps_an_unloaded_ankle_within_its_speed(angle, lead):
     sim, pose = Simulation(e1(), Terrain(), 2), as_tensor(standing_pose(e1())).repeat(2, 1)
-    pose[:, 2], pose[:, 7 + KNEE], pose[:, 7 + ANKLE] = 2, 0.9, -0.8
+    pose[:, 2], pose[:, 7 + KNEE], pose[:, 7 + ANKLE] = 2, 0.9, angle
     sim.place(torch.arange(2), pose, torch.zeros(2, 29))
-    targets = pose[:, 7:] + 2 * torch.eye(23)[ANKLE]
-    highest = highest_targets(sim.state.joint_pos, sim.state.joint_vel, torch.zeros(2, 1))
-    targets[0] = targets[0].minimum(highest[0])
+    targets = pose[:, 7:] + lead * torch.eye(23)[ANKLE]
+    bounds = target_range(sim.state.joint_pos, sim.state.joint_vel, torch.zeros(2, 1))
+    targets[0] = targets.clamp(*bounds)[0]
     sim.step(targets)
     assert sim.overdrive[0, ANKLE] < OVERSPEED_PEAK < sim.overdrive[1, ANKLE]
 
 
 def test_the_governor_leaves_a_crouch_all_its_torque():
     angles = 2.0 * torch.eye(23)[None, KNEE]
-    (highest,) = highest_targets(angles, 0 * angles, torch.ones(1, 1))
+    (lowest,), (highest,) = target_range(angles, 0 * angles, torch.ones(1, 1))
     assert highest[ANKLE] * e1().gains[ANKLE, 0] > e1().effort[ANKLE]
-    assert highest.isinf().sum() == 21
+    assert lowest.isinf().sum() == highest.isinf().sum() == 21

@@ -17,7 +17,7 @@ from mocap2e1.scene import scene_xml
 from mocap2e1.sim.depth import DEPTH_SIZE
 from mocap2e1.sim.state import as_tensor
 from mocap2e1.terrain import Terrain
-from mocap2e1.train.governor import highest_targets
+from mocap2e1.train.governor import target_range
 from mocap2e1.train.policy import Policy
 from mocap2e1.train.walkers import ACTION_SCALE, PICTURE_EVERY
 from mocap2e1.units import FPS
@@ -63,8 +63,8 @@ class Deployed(nn.Module):
         frame = torch.cat([angular_velocity, gravity, offsets, joint_vel, action], dim=1)
         depth = torch.where(depth > near, depth, near).clamp(max=far)
         sensed, mind, _ = self.policy.perception(command, frame, depth, mind)
-        highest = highest_targets(joint_pos, joint_vel, self.policy.perception.lateness(sensed))
-        targets = highest.minimum(self.default + ACTION_SCALE * self.policy(sensed))
+        bounds = target_range(joint_pos, joint_vel, self.policy.perception.lateness(sensed))
+        targets = (self.default + ACTION_SCALE * self.policy(sensed)).clamp(*bounds)
         return targets, torch.cat([(targets - self.default) / ACTION_SCALE, mind], dim=1)
 
 
