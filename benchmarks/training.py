@@ -16,9 +16,9 @@ from mjbatch import Batch
 
 from mocap2e1.learning.config import Device
 from mocap2e1.learning.ppo import learning_threads
-from mocap2e1.scene import TIMESTEP, scene_model
+from mocap2e1.scene import scene_model
 from mocap2e1.sim.device import on_device
-from mocap2e1.sim.engine import Engine
+from mocap2e1.sim.engine import SUBSTEPS, Engine
 from mocap2e1.sim.physics import Simulation, core_count
 from mocap2e1.train.checkpoint import restoring
 from mocap2e1.train.config import TrainConfig
@@ -32,7 +32,7 @@ class _Moment(NamedTuple):
     qpos: np.ndarray
     qvel: np.ndarray
     ctrl: np.ndarray
-    fine: np.ndarray
+    substeps: np.ndarray
 
 
 def main(
@@ -73,19 +73,18 @@ def _held(sim: Engine, steps: int = 8) -> float:
 
 def _replayed(sim: Engine, moments: list[_Moment]) -> dict[str, float]:
     batch = Batch(scene_model(sim.robot, sim.terrain), sim.size, core_count())
-    all_fine = [moment._replace(fine=np.ones(sim.size, bool)) for moment in moments]
+    all_fine = [moment._replace(substeps=np.full(sim.size, SUBSTEPS)) for moment in moments]
     return {"the loop's steps": _speed(batch, moments), "5 ms": _speed(batch, all_fine)}
 
 
 def _speed(batch: Batch, moments: list[_Moment]) -> float:
     fields, started = [batch.bind(name) for name in _Moment._fields[:3]], time.perf_counter()
-    for *values, fine in moments * 3:
+    for *values, substeps in moments * 3:
         for field, value in zip(fields, values, strict=True):
             field[:] = value
-        for group, timestep in ((fine, TIMESTEP), (~fine, 2 * TIMESTEP)):
-            batch.expand("timestep")[group] = timestep
-            if group.any():
-                batch.step(group, round(DT / timestep))
+        batch.expand("timestep")[:] = DT / substeps
+        for count in np.unique(substeps).tolist():
+            batch.step(substeps == count, count)
     return 3 * len(moments) * batch.num_sims / (time.perf_counter() - started)
 
 

@@ -1,4 +1,4 @@
-"""The reward for a leap up: a bonus, less what would spoil it. A fall comes too late to teach."""
+"""What would spoil a leap, up or down, and a bonus for going up. A fall comes too late to teach."""
 
 import torch
 from torch import Tensor
@@ -8,12 +8,15 @@ from mocap2e1.train.guide import Guide
 from mocap2e1.train.lanes import Lanes
 
 _TOES, _HANDS, _KNEES, _ELBOWS = slice(2), slice(4, 6), slice(6, 8), slice(8, 10)
+_HEAD, _BASE = 10, 11
 _BONUS = 5.0  # for each metre of rise and step. It outweighs the costs, or robots would wait
 _ASCENT, _KNEELING = 12, 50  # frames after liftoff, at which each is over
+_DESCENT = (4, 40)  # frames after liftoff, between which a leap down must keep its poise
 _SPARE, _FORESIGHT = 0.02, 0.3  # m; s
 _WIDEST = 0.26  # m from the middle to a hand, so that a narrow platform bears both
 _BERTH = 0.12  # m between a rising forearm's axis and the obstacle
 _POISE = 0.1  # m that some limbs should be ahead of the centre of mass, on the top
+_WALL_ROOM = 0.06  # m farther than its move that a leap down should go
 _ALONG_THE_FOREARM = torch.linspace(0, 1, 5)[:, None]
 
 
@@ -35,6 +38,15 @@ def leap_reward(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
     return (_BONUS * rise - 5.6 * faults) * guide.leaping - around * (guide.following & (rise > 0))
 
 
+def drop_cost(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
+    """Return (N,) costs of a leap down that leans or falls short, and so sits back on the wall."""
+    depth, since = (-lanes.rise[guide.edge]).relu(), guide.frame - lanes.liftoff[guide.edge]
+    behind = goal.pos[..., 0] - body.pos[..., 0]
+    lean = (behind[:, _HEAD] - behind[:, _BASE]).abs().clamp(max=0.3)
+    too_short = (_shortfall(body, goal) + _WALL_ROOM).clamp(0, 0.3)
+    return depth * (7 * lean + 3 * too_short) * ((since >= _DESCENT[0]) & (since < _DESCENT[1]))
+
+
 def _tipping(body: Body) -> Tensor:
     """Return how much too near the centre of mass is to passing the foremost pair of limbs."""
     pairs = torch.stack([body.pos[:, pair, 0].mean(1) for pair in (_TOES, _HANDS, _KNEES)])
@@ -53,9 +65,13 @@ def _flight(body: Body, goal: Body, unflown: Tensor) -> Tensor:
     """Return by how much a flight is too low, too short and out of pose."""
     behind = goal.pos - body.pos
     too_low = _apex(goal) + unflown + _SPARE - _apex(body)
-    too_short = behind[:, -1, 0] + _FORESIGHT * (goal.vel - body.vel)[:, -1, 0]
     pose = (behind - behind[:, -1:]).norm(dim=-1).clamp(max=0.3).mean(1)
-    return too_low.clamp(0, 0.2) + too_short.clamp(0, 0.3) + pose
+    return too_low.clamp(0, 0.2) + _shortfall(body, goal).clamp(0, 0.3) + pose
+
+
+def _shortfall(body: Body, goal: Body) -> Tensor:
+    """Return how far behind the move's the centre of mass is about to be."""
+    return (goal.pos - body.pos)[:, -1, 0] + _FORESIGHT * (goal.vel - body.vel)[:, -1, 0]
 
 
 def _landing(body: Body, goal: Body) -> Tensor:

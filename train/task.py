@@ -23,10 +23,11 @@ from mocap2e1.train.episodes import Episodes
 from mocap2e1.train.features import height_scan, style_features
 from mocap2e1.train.guide import is_astray
 from mocap2e1.train.lanes import Lanes
-from mocap2e1.train.leap import leap_reward
+from mocap2e1.train.leap import drop_cost, leap_reward
 from mocap2e1.train.pace import Pace, wanted_velocity
 from mocap2e1.train.perception import COMMAND, Glimpse, Perception
 from mocap2e1.train.references import References
+from mocap2e1.train.stepping import substeps
 from mocap2e1.train.support import Support
 from mocap2e1.train.walkers import Walkers
 
@@ -78,7 +79,6 @@ class Parkour:
         memory = [*self._pace.memory, self._window]
         self.episodes = Episodes(self.walkers, references, lanes, config, memory)
         self._guide = self.episodes.guide
-        self._always_fine = torch.arange(size) >= config.coarse_share * size
         self._open_head = int(((references.frame_counts > 0) * (1 + references.is_flat)).argmax())
         self.lessons: list[Lesson] = []
         self.tally: dict[str, Tensor] = {}
@@ -97,7 +97,7 @@ class Parkour:
 
     def step(self, action: Tensor) -> Outcome:
         sim, guide, change = self.sim, self._guide, action - self.walkers.action
-        sim.set_fine(self._always_fine | guide.following & (guide.edge != Lanes.OPEN))
+        sim.set_substeps(substeps(guide, self.lanes, self._config.coarse_share))
         sim.jostle(~guide.following)
         broken = self.walkers.step(action)
         self.body = self._reader.read(sim.state)
@@ -126,6 +126,7 @@ class Parkour:
         state, guide, body = self.sim.state, self._guide, self.body
         alike = likeness(state, body, self._references.state.rows(guide.frame.relu()), goal)
         moving = 1 + self.beta * (alike - 0.7) + leap_reward(guide, self.lanes, body, goal)
+        moving -= drop_cost(guide, self.lanes, body, goal)
         walking = rewards.obedience(self._pace.error) - rewards.restlessness(state, wanted)
         reward = torch.where(guide.following, moving - 1.5 * self._pace.dawdling, walking)
         reward -= rewards.roughness(state, change, self._strain)

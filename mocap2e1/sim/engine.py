@@ -14,7 +14,8 @@ from mocap2e1.sim.state import State, as_array, as_tensor
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import DT, Floats
 
-SUBSTEPS = round(DT / TIMESTEP)
+SUBSTEPS = round(DT / TIMESTEP)  # physics steps in a control step, in the exported scene
+COARSE_SUBSTEPS = 2  # which cost half, and are good enough to learn a walk from
 FASTEST = 1e3  # m/s or rad/s, beyond which the physics has broken down
 LOOSE_TOLERANCE = 1e-3  # of the solver, in practice
 
@@ -61,11 +62,13 @@ class Engine(ABC):
         """Return some robots' depth pictures. (N, 6) `errors` move each camera, and turn it."""
 
     @abstractmethod
-    def set_fine(self, fine: Tensor) -> None:
-        """Say who needs the exported scene's step. The rest may get one that is cheaper."""
+    def set_substeps(self, substeps: Tensor) -> None:
+        """Ask for each robot's physics steps in a control step, and for a looser solver."""
 
     def set_fine_share(self, share: float) -> None:
-        self.set_fine(torch.arange(self.size) < round(share * self.size))
+        """Give some robots the exported scene's step, and the rest the coarse one."""
+        fine = torch.arange(self.size) < round(share * self.size)
+        self.set_substeps(torch.where(fine, SUBSTEPS, COARSE_SUBSTEPS))
 
     def randomise(self, ids: Tensor, variation: Variation) -> None:
         """Give some robots their own friction, masses and gains."""

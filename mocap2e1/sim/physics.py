@@ -12,7 +12,6 @@ from torch import Tensor
 
 from mocap2e1.robot import Robot
 from mocap2e1.robot.standing import standing_pose
-from mocap2e1.scene import TIMESTEP
 from mocap2e1.sim.depth import DepthCamera
 from mocap2e1.sim.engine import FASTEST, LOOSE_TOLERANCE, SUBSTEPS, Engine, sensing_model
 from mocap2e1.sim.nearby import NearbyBoxes
@@ -20,7 +19,6 @@ from mocap2e1.sim.state import State, as_array, as_tensor
 from mocap2e1.terrain import Terrain
 from mocap2e1.units import DT, Floats, Ints
 
-_COARSE_SUBSTEPS = 2
 _QUICKER = mujoco.mjtDisableBit.mjDSBL_WARMSTART.value | mujoco.mjtDisableBit.mjDSBL_ISLAND.value
 
 
@@ -31,11 +29,7 @@ def core_count() -> int:
 
 
 class Simulation(Engine):
-    """Runs the scene exactly as it is exported, so its rollouts replay in stock MuJoCo.
-
-    Robots that are not `fine` take steps twice as long with a looser solver, which costs half and
-    is good enough to learn from.
-    """
+    """Runs the scene exactly as it is exported, so its rollouts replay in stock MuJoCo."""
 
     def __init__(self, robot: Robot, terrain: Terrain, size: int) -> None:
         super().__init__(robot, terrain, size)
@@ -50,18 +44,18 @@ class Simulation(Engine):
         self.qpos[:] = standing_pose(robot)
         self.state = State.at(robot, self.qpos, self.qvel)
         self._kp, self._kd = robot.gains.T.astype(np.float32)
-        self.fine = np.ones(size, bool)
+        self.substeps = np.full(size, SUBSTEPS)
         self.running = np.ones(size, bool)  # the others are frozen, and cost nothing
 
     def set_fine_share(self, share: float) -> None:
         super().set_fine_share(share)
         for option in ("tolerance", "disableflags"):
-            self._batch.expand(option)[self.fine] = getattr(self._model.opt, option)
+            self._batch.expand(option)[self.substeps == SUBSTEPS] = getattr(self._model.opt, option)
 
-    def set_fine(self, fine: Tensor) -> None:
-        """Choose who takes the short step. All get a looser solver, warm and without islands."""
-        self.fine = as_array(fine)
-        self._batch.expand("timestep")[:] = np.where(self.fine, TIMESTEP, DT / _COARSE_SUBSTEPS)
+    def set_substeps(self, substeps: Tensor) -> None:
+        """The looser solver also starts warm, and has no islands."""
+        self.substeps = as_array(substeps)
+        self._batch.expand("timestep")[:] = DT / self.substeps
         self._batch.expand("tolerance")[:] = LOOSE_TOLERANCE
         self._batch.expand("disableflags")[:] = self._model.opt.disableflags ^ _QUICKER
 
@@ -93,9 +87,9 @@ class Simulation(Engine):
         self._wrench[:] = 0 if base_wrench is None else as_array(base_wrench)
         self._nearby.fill(self._batch, self.qpos[:, :2])
         self._time[:] = 1  # MuJoCo answers a non-finite or huge value by restarting from time 0
-        for group, substeps in ((self.fine, SUBSTEPS), (~self.fine, _COARSE_SUBSTEPS)):
-            if len(ids := np.flatnonzero(group & self.running)):
-                self.overdrive[torch.as_tensor(ids)] = self._advance(ids, substeps)
+        for substeps in np.unique(self.substeps[self.running]).tolist():
+            ids = np.flatnonzero((self.substeps == substeps) & self.running)
+            self.overdrive[torch.as_tensor(ids)] = self._advance(ids, substeps)
         broken = (self._time < 1) | ~(np.abs(self.qvel).max(axis=1) < FASTEST)
         if broken.any():
             self.breakdowns += int(broken.sum())

@@ -69,8 +69,8 @@ class WarpSimulation(Engine):
     def pictures(self, ids: Tensor, errors: Tensor) -> Tensor:
         return self._camera.pictures(ids, self._qpos[ids], errors)
 
-    def set_fine(self, fine: Tensor) -> None:
-        """A coarse step for some would save nothing."""
+    def set_substeps(self, substeps: Tensor) -> None:
+        """All robots step together, so each keeps the exported scene's step."""
 
     def _set_fields(self, ids: Tensor, fields: dict[str, Floats]) -> None:
         for name, rows in fields.items():
