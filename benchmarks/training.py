@@ -8,6 +8,7 @@ at the loop's own mix of steps, and once at the 5 ms step of evaluation.
 
 import resource
 import time
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ import tyro
 from mjbatch import Batch
 
 from mocap2e1.learning.config import Device
+from mocap2e1.learning.joining import joined
 from mocap2e1.learning.ppo import learning_threads
 from mocap2e1.scene import scene_model
 from mocap2e1.sim.device import on_device
@@ -25,7 +27,10 @@ from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.learner import Learner
 from mocap2e1.train.run import read_record
 from mocap2e1.train.selection import select_entries
+from mocap2e1.train.sharing import shared_out
 from mocap2e1.units import DT
+
+_WARM_UP = 15  # updates, after which episodes of every age and kind are under way
 
 
 class _Moment(NamedTuple):
@@ -41,13 +46,28 @@ def main(
     device: Device = "cpu",
     robots: int = TrainConfig.robots,
 ) -> None:
-    config = TrainConfig().with_robots(robots)
+    helpers, config = shared_out(TrainConfig().with_robots(robots), device)
+    practise = partial(_practise, start_from, config, device, updates)
+    with joined(helpers, practise):
+        loop, sim, moments = practise()
+    peak = (1 + helpers) * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"the whole loop: {loop:.0f} steps/s with {core_count()} cores, in {peak:.1f} GB")
+    with on_device(device):
+        speeds = _replayed(sim, moments) if moments else {"5 ms": _held(sim)}
+    for name, bare in speeds.items():
+        print(f"bare physics at {name}: {bare:.0f} steps/s. The loop keeps {loop / bare:.0%}")
+
+
+def _practise(
+    start_from: str, config: TrainConfig, device: Device, updates: int
+) -> tuple[float, Engine, list[_Moment]]:
+    """Return the team's speed, and this member's robots with some of their moments."""
     entries, trackers = select_entries("starter", config)
     with on_device(device), learning_threads(0):
         learner = Learner(read_record(start_from).robot, entries, trackers, [], config)
         with restoring(start_from) as state:
             learner.load_state_dict(state)
-        for _ in range(5):
+        for _ in range(_WARM_UP):
             learner.update()
         sim, moments = learner.task.sim, []
         steps, started = learner.ppo.steps, time.perf_counter()
@@ -55,12 +75,7 @@ def main(
             learner.update()
             if isinstance(sim, Simulation):
                 moments.append(_Moment(*(getattr(sim, name).copy() for name in _Moment._fields)))
-        loop = (learner.ppo.steps - steps) / (time.perf_counter() - started)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(f"the whole loop: {loop:.0f} steps/s with {core_count()} cores, in {peak:.1f} GB")
-        speeds = _replayed(sim, moments) if moments else {"5 ms": _held(sim)}
-    for name, bare in speeds.items():
-        print(f"bare physics at {name}: {bare:.0f} steps/s. The loop keeps {loop / bare:.0%}")
+        return (learner.ppo.steps - steps) / (time.perf_counter() - started), sim, moments
 
 
 def _held(sim: Engine, steps: int = 8) -> float:

@@ -10,7 +10,7 @@ _PPO = PpoConfig(
     epochs=2,
     discount=0.98,
     gae=0.85,
-    target_kl=0.03,
+    target_kl=0.04,
     settling=0.2,
     learning_rate=5e-5,
     muon=True,
@@ -74,7 +74,7 @@ class TrainConfig:
     seed: int = 0
     classes: tuple[TerrainClass, ...] = ("flat", "low", "mid", "high")  # one head each
     unrefined: bool = False  # also learn from motions that are not physical
-    robots: int = 384  # simulated at once, by each process
+    robots: int = 768  # simulated at once. Under `torchrun`, by each of its processes
     coarse_share: float = 0.75  # of the robots take 10 ms physics steps while they walk
     experts: int = 1  # in the actor, and in the critic
     hidden: tuple[int, ...] = (224, 128)  # units for each side of the body

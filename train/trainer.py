@@ -1,8 +1,9 @@
 """Train a policy on a library, in a folder that it can be resumed from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from filelock import FileLock, Timeout
 from mocap2e1.errors import FileError, UserError
 from mocap2e1.learning import team
 from mocap2e1.learning.config import Device
+from mocap2e1.learning.joining import joined
 from mocap2e1.learning.ppo import learning_threads
 from mocap2e1.library import Entry
 from mocap2e1.sim.device import on_device
@@ -31,6 +33,7 @@ from mocap2e1.train.run import (
     resolve,
 )
 from mocap2e1.train.selection import select_entries
+from mocap2e1.train.sharing import shared_out
 
 _MOST_ROBOTS = 65_536
 
@@ -79,21 +82,37 @@ def train(
         references=_names_by_class(entries),
         courses=corners or record.courses,
     )
-    terrains = [Terrain(tuple(Solid(np.array(s)) for s in course)) for course in record.courses]
-
-    with team.joined(), ExitStack() as lock:
-        with on_device(device), learning_threads(config.seed + record.steps):
-            learner = Learner(record.robot, entries, trackers, terrains, config)
-            if source:
-                with restoring(source) as state:
-                    learner.load_state_dict(state)
-            if team.rank() == 0:
+    helpers, each = shared_out(config, device)
+    practise = partial(_practise, run, record, each, entries, trackers, source, device)
+    with ExitStack() as lock:
+        with joined(helpers, practise):
+            if leads := team.rank() == 0:
                 lock.enter_context(_sole_use(run))
-            record = learn(learner, run, record, on_progress or (lambda share, record: None))
-        if team.rank() == 0:
+            record = practise(on_progress)
+        if leads:
             crossed = [name for name in ("high", "mid", "low") if name in record.references]
             evaluate(run, [*crossed, "flat"][0], episodes=2, record=run / EPISODES)
     return record
+
+
+def _practise(
+    run: Path,
+    record: RunRecord,
+    config: TrainConfig,
+    entries: list[Entry],
+    trackers: Mapping[str, Path],
+    source: Path | str | None,
+    device: Device,
+    on_progress: Progress | None = None,
+) -> RunRecord:
+    """Do one member's part of the training."""
+    terrains = [Terrain(tuple(Solid(np.array(s)) for s in course)) for course in record.courses]
+    with on_device(device), learning_threads(config.seed + record.steps):
+        learner = Learner(record.robot, entries, trackers, terrains, config)
+        if source:
+            with restoring(source) as state:
+                learner.load_state_dict(state)
+        return learn(learner, run, record, on_progress or (lambda share, record: None))
 
 
 def _check_folder(run: Path, resuming: bool) -> None:

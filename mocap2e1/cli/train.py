@@ -41,7 +41,7 @@ def run(
         unrefined: Also learn from motions that are not physical.
         seed: Seeds the networks and the simulation.
         device: Where to learn. `cuda` simulates there too, if MuJoCo Warp is installed.
-        robots: How many each process simulates at once. A GPU wants thousands.
+        robots: How many to simulate at once. Give a core 384 or more, and a GPU thousands.
     """
     from mocap2e1.train import train
 

@@ -4,29 +4,21 @@ A process that works alone is a team of one, for which every function here does 
 """
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, distributed
 
-
-@contextmanager
-def joined() -> Iterator[None]:
-    """Join the other processes, if `torchrun` started this one among several."""
-    if int(os.environ.get("WORLD_SIZE", "1")) == 1 or distributed.is_initialized():
-        yield
-        return
-    distributed.init_process_group("gloo")
-    try:
-        yield
-        distributed.barrier()  # a member that exits straight after an exchange may abort in gloo
-    finally:
-        distributed.destroy_process_group()
+from mocap2e1.errors import UserError
 
 
 def size() -> int:
     return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
+def size_here() -> int:
+    """Return how many members share this machine."""
+    return int(os.environ.get("LOCAL_WORLD_SIZE", size()))
 
 
 def rank() -> int:
@@ -36,7 +28,10 @@ def rank() -> int:
 def average(values: Tensor) -> Tensor:
     """Replace values by their mean over the team, and return them."""
     if size() > 1:
-        distributed.all_reduce(values)
+        try:
+            distributed.all_reduce(values)
+        except RuntimeError as error:
+            raise UserError("another training process has stopped. Go on with --resume") from error
         values /= size()
     return values
 

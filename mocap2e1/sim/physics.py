@@ -10,6 +10,7 @@ import torch
 from mjbatch import Batch
 from torch import Tensor
 
+from mocap2e1.learning import team
 from mocap2e1.robot import Robot
 from mocap2e1.robot.standing import standing_pose
 from mocap2e1.sim.depth import DepthCamera
@@ -23,9 +24,9 @@ _QUICKER = mujoco.mjtDisableBit.mjDSBL_WARMSTART.value | mujoco.mjtDisableBit.mj
 
 
 def core_count() -> int:
-    """Return how many cores this process may use. `torchrun`'s processes share them out."""
+    """Return how many cores this process may use. A team's members share them out."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max((cores or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
+    return max((cores or 1) // team.size_here(), 1)
 
 
 class Simulation(Engine):

@@ -1,15 +1,19 @@
-"""Two processes that train one policy, as `torchrun` starts them."""
+"""Two processes that train one policy: started as `torchrun` would, or by `train` itself."""
 
 import os
 import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from multiprocessing import active_children
 
 import pytest
 import torch
 
+from mocap2e1.errors import UserError
 from mocap2e1.learning.storage import load_state
+from mocap2e1.train import TrainConfig, sharing, train
 from mocap2e1.train.run import read_record
 
 MEMBER = """
@@ -63,3 +67,38 @@ def test_members_stay_identical_and_go_on_after_one_is_killed(launch, tmp_path):
     torch.testing.assert_close(ours["ppo"]["model"], theirs["ppo"]["model"], atol=0, rtol=0)
     for part in ("average", "perception", "discriminator", "curriculum"):
         torch.testing.assert_close(ours[part], theirs[part], atol=0, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("cores", "robots", "device", "helpers", "each"),
+    [
+        (2, 768, "cpu", 1, 384),
+        (1, 768, "cpu", 0, 768),
+        (16, 4096, "cpu", 9, 409),
+        (16, 100, "cpu", 0, 100),
+        (16, 4096, "cuda", 0, 4096),
+    ],
+)
+def test_robots_are_shared_among_the_cores(monkeypatch, cores, robots, device, helpers, each):
+    monkeypatch.setattr(sharing, "core_count", lambda: cores)
+    config = TrainConfig(robots=robots)
+    assert sharing.shared_out(config, device) == (helpers, TrainConfig(robots=each))
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    assert sharing.shared_out(config, device) == (0, config)
+
+
+def test_a_run_starts_its_own_helper_and_goes_on_after_it_is_killed(monkeypatch, tiny, tmp_path):
+    monkeypatch.setattr(sharing, "core_count", lambda: 2)
+    monkeypatch.setattr(sharing, "_FEWEST_ROBOTS", 8)
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "another")  # its own team keeps to loopback
+    others = set(active_children())
+
+    def kill(share, record):
+        for helper in set(active_children()) - others:
+            helper.terminate()
+
+    with pytest.raises(UserError, match="another training process has stopped"):
+        train("starter/mid-0.60", tmp_path, replace(tiny, minutes=5), on_progress=kill)
+    record = train("starter/mid-0.60", tmp_path, tiny, resume=True)
+    assert (record.steps, record.config.robots) == (10 * 4 * 16, 16)
+    assert set(active_children()) <= others and os.environ["GLOO_SOCKET_IFNAME"] == "another"

@@ -1,15 +1,15 @@
 """Running the jobs: in this process if there is little to do, else in a pool of workers."""
 
-import signal
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import Any, Protocol
 
 from mocap2e1.cli.pipeline.outcome import Outcome
 from mocap2e1.cli.pipeline.planning import Job
 from mocap2e1.errors import FileError
 from mocap2e1.library import Entry
+from mocap2e1.processes import ctrl_c_held, new_worker
 
 Results = Sequence[Entry | Outcome | bytes]
 """What a job gave: entries, errors, and the weights of any trackers that its entries name."""
@@ -18,9 +18,6 @@ Work = Callable[[Job], Results]
 
 SMALL_BATCH = 4_000_000
 """Bytes of clips that take less time to convert than worker processes take to start."""
-
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-_IDLE_SECONDS = 20  # after which a worker leaves, as it must when its parent was killed
 
 
 class Pool(Protocol):
@@ -81,8 +78,8 @@ class _Processes:
         self._busy: dict[Future[Results], Any] = {}
 
     def submit(self, work: Work, job: Job) -> Future[Results]:
-        executor = self._idle.pop() if self._idle else _executor()
-        with _ctrl_c_held():
+        executor = self._idle.pop() if self._idle else new_worker()
+        with ctrl_c_held():
             future = executor.submit(work, job)
             self._busy[future] = executor
         return future
@@ -97,22 +94,3 @@ class _Processes:
     def close(self) -> None:
         for executor in (*self._busy.values(), *self._idle):
             executor.shutdown(kill_workers=True)
-
-
-def _executor() -> Any:
-    import loky
-
-    return loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
-
-
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """Delay Ctrl-C. A worker that starts meanwhile never hears it, and is ended by its parent."""
-    from multiprocessing import resource_tracker
-
-    resource_tracker.ensure_running()  # a worker would start it, and starting it lifts the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

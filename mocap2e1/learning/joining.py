@@ -1,0 +1,75 @@
+"""How a team comes together: started by `torchrun`, or by its first member on this machine."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from torch import distributed
+
+from mocap2e1.processes import ctrl_c_held, new_worker
+
+Work = Callable[[], object]
+
+
+def is_launched() -> bool:
+    """Return whether `torchrun` or the caller has decided who is in the team."""
+    return "WORLD_SIZE" in os.environ or distributed.is_initialized()
+
+
+@contextmanager
+def joined(helpers: int, work: Work) -> Iterator[None]:
+    """Be in a team. Its `helpers` are started here, and do `work` while the caller does its own."""
+    with ExitStack() as stack:
+        if helpers:
+            stack.enter_context(_leading(helpers, work))
+        elif int(os.environ.get("WORLD_SIZE", "1")) > 1 and not distributed.is_initialized():
+            distributed.init_process_group("gloo")
+            stack.enter_context(_membership())
+        yield
+
+
+@contextmanager
+def _leading(helpers: int, work: Work) -> Iterator[None]:
+    with ExitStack() as stack:
+        meeting = Path(stack.enter_context(TemporaryDirectory()), "meeting")
+        workers: list[Any] = [new_worker() for _ in range(helpers)]
+        for worker in workers:
+            stack.callback(worker.shutdown, kill_workers=True)
+        with ctrl_c_held():
+            answers = [worker.submit(callable, work) for worker in workers]
+        for answer in answers:
+            answer.result()  # gloo would wait half an hour for a helper that could not start
+        for rank, worker in enumerate(workers, 1):
+            worker.submit(_help, work, meeting, rank, helpers + 1)
+        _meet(meeting, 0, helpers + 1)
+        with _membership():
+            yield
+
+
+def _help(work: Work, meeting: Path, rank: int, size: int) -> None:
+    _meet(meeting, rank, size)
+    with _membership():
+        work()
+
+
+def _meet(meeting: Path, rank: int, size: int) -> None:
+    """Join over loopback. By itself, gloo would listen at the host's own address."""
+    environment = os.environ.copy()
+    os.environ["GLOO_SOCKET_IFNAME"] = "lo"
+    try:
+        distributed.init_process_group("gloo", f"file://{meeting}", rank=rank, world_size=size)
+    finally:
+        del os.environ["GLOO_SOCKET_IFNAME"]
+        os.environ.update(environment)
+
+
+@contextmanager
+def _membership() -> Iterator[None]:
+    try:
+        yield
+        distributed.barrier()  # a member that exits straight after an exchange may abort in gloo
+    finally:
+        distributed.destroy_process_group()
