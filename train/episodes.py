@@ -25,6 +25,8 @@ _PAST = 0.3  # m beyond an edge, where an unguided robot has crossed it
 _SHORT, _LONG = (FPS, 3 * FPS), (4 * FPS, 9 * FPS)  # steps, from within a move or a walk
 _BEYOND = (5, 45)  # steps that a retry goes on for, after its lead
 _RECOVERY = FPS  # steps that are added to an episode whose robot strays
+_DESCENT = 3 * FPS  # steps that a fresh episode gets at least, once it has climbed
+_DEEP = 0.8  # m of a drop that is drilled. Drills for all would crowd out the leaps up
 _MOST_KEPT = 0.12  # of a crouch's frames. More for the highest edges would bias the estimator
 _CROUCH, _FLIGHT = (12, 24), 10  # frames before lift-off; frames after it that a lead covers
 
@@ -76,6 +78,8 @@ class Episodes:
         guide.frame[strayed] = FREE
         self.curriculum.record(guide.edge[crossed & ~self.retried], crossed=True)
         self.curriculum.record(guide.edge[strayed & ~self.retried], crossed=False)
+        climbed = crossed & (lanes.rise[guide.edge] > 0) & ~self.retried & (not self.taught)
+        self._length = self._length.maximum((self._age + _DESCENT) * climbed)
         guide.edge += crossed | strayed
         self._length += _RECOVERY * strayed
         guide.launch(state.base_pos, self.urged, chained=done, to_its_end=self.taught)
@@ -108,10 +112,11 @@ class Episodes:
         return ids[~again]
 
     def _note_crouches(self, among: Tensor) -> None:
-        """Keep moments just before a leap up, the more often the more such leaps fail."""
+        """Keep moments just before a hard leap, the more often the more such leaps fail."""
         guide, lanes, state = self.guide, self._lanes, self._sim.state
         lead = lanes.liftoff[guide.edge] - guide.frame
-        crouched = (lanes.rise[guide.edge] > 0) & (_CROUCH[0] <= lead) & (lead < _CROUCH[1])
+        rise = lanes.rise[guide.edge]
+        crouched = ((rise > 0) | (rise < -_DEEP)) & (_CROUCH[0] <= lead) & (lead < _CROUCH[1])
         chance = (10 * (1 - self.curriculum.success_at(guide.edge)) ** 2).clamp(max=_MOST_KEPT)
         chosen = among & crouched & guide.following & (torch.rand(len(lead)) < chance)
         if len(ids := chosen.nonzero()[:, 0]):

@@ -4,11 +4,13 @@ import torch
 from torch import Tensor
 
 from mocap2e1.refine.body import Body
+from mocap2e1.robot import JOINT_NAMES
+from mocap2e1.sim.state import State
 from mocap2e1.train.guide import Guide
 from mocap2e1.train.lanes import Lanes
 
 _TOES, _HANDS, _KNEES, _ELBOWS = slice(2), slice(4, 6), slice(6, 8), slice(8, 10)
-_HEAD, _BASE = 10, 11
+_HEAD, _ANKLES = 10, [JOINT_NAMES.index(f"{side}_leg_ankle_pitch_joint") for side in "lr"]
 _BONUS = 5.0  # for each metre of rise and step. It outweighs the costs, or robots would wait
 _ASCENT, _KNEELING = 12, 50  # frames after liftoff, at which each is over
 _DESCENT = (4, 40)  # frames after liftoff, between which a leap down must keep its poise
@@ -16,6 +18,7 @@ _SPARE, _FORESIGHT = 0.02, 0.3  # m; s
 _WIDEST = 0.26  # m from the middle to a hand, so that a narrow platform bears both
 _BERTH = 0.12  # m between a rising forearm's axis and the obstacle
 _POISE = 0.1  # m that some limbs should be ahead of the centre of mass, on the top
+_BRACING = 6.0  # N m that an ankle should press down with, so that it brakes the impact
 _WALL_ROOM = 0.06  # m farther than its move that a leap down should go
 _ALONG_THE_FOREARM = torch.linspace(0, 1, 5)[:, None]
 
@@ -38,13 +41,15 @@ def leap_reward(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
     return (_BONUS * rise - 5.6 * faults) * guide.leaping - around * (guide.following & (rise > 0))
 
 
-def drop_cost(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
-    """Return (N,) costs of a leap down that leans or falls short, and so sits back on the wall."""
-    depth, since = (-lanes.rise[guide.edge]).relu(), guide.frame - lanes.liftoff[guide.edge]
-    behind = goal.pos[..., 0] - body.pos[..., 0]
-    lean = (behind[:, _HEAD] - behind[:, _BASE]).abs().clamp(max=0.3)
+def drop_cost(guide: Guide, lanes: Lanes, state: State, body: Body, goal: Body) -> Tensor:
+    """Return (N,) costs of a leap down that would sit back on the wall, or land on slack ankles."""
+    edge, behind = guide.edge, goal.pos[..., 0] - body.pos[..., 0]
+    since, until = guide.frame - lanes.liftoff[edge], lanes.touchdown[edge] - guide.frame
+    lean = (behind[:, _HEAD] - behind[:, _TOES].mean(1)).abs().clamp(max=0.5)
     too_short = (_shortfall(body, goal) + _WALL_ROOM).clamp(0, 0.3)
-    return depth * (7 * lean + 3 * too_short) * ((since >= _DESCENT[0]) & (since < _DESCENT[1]))
+    slack = (1 - state.torque[:, _ANKLES] / _BRACING).clamp(0, 2).mean(1)
+    flying, landing = (since >= _DESCENT[0]) & (since < _DESCENT[1]), (until >= 0) & (until < 7)
+    return (-lanes.rise[edge]).relu() * ((7 * lean + 3 * too_short) * flying + slack * landing)
 
 
 def _tipping(body: Body) -> Tensor:

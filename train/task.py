@@ -126,7 +126,7 @@ class Parkour:
         state, guide, body = self.sim.state, self._guide, self.body
         alike = likeness(state, body, self._references.state.rows(guide.frame.relu()), goal)
         moving = 1 + self.beta * (alike - 0.7) + leap_reward(guide, self.lanes, body, goal)
-        moving -= drop_cost(guide, self.lanes, body, goal)
+        moving -= drop_cost(guide, self.lanes, state, body, goal)
         walking = rewards.obedience(self._pace.error) - rewards.restlessness(state, wanted)
         reward = torch.where(guide.following, moving - 1.5 * self._pace.dawdling, walking)
         reward -= rewards.roughness(state, change, self._strain)

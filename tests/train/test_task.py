@@ -218,7 +218,7 @@ def test_every_preset_learns_through_the_one_code_path(make_learner, name):
 def test_more_robots_get_more_batches_and_bolder_updates_and_fewer_get_the_same():
     ours = PRESETS["default"]
     many, few = ours.with_robots(16 * ours.robots), ours.with_robots(ours.robots // 4)
-    assert many.ppo.minibatches == 3 and many.ppo.target_kl == 4 * ours.ppo.target_kl
+    assert many.ppo.minibatches == 6 and many.ppo.target_kl == 4 * ours.ppo.target_kl
     assert few == replace(ours, robots=ours.robots // 4)
 
 
