@@ -15,6 +15,7 @@ _PPO = PpoConfig(
     learning_rate=5e-5,
     muon=True,
     levelling=0.8,
+    normalised_by=20e6,  # its drift would then move the actor more than learning can mend
     entropy=0,
     restraint=0,
 )
@@ -83,7 +84,7 @@ class TrainConfig:
     distil_steps: float = 2e6  # for which the policy copies the trackers, before PPO takes over
     advice: float = 0.1  # then the weight of their advice beside the reward,
     advice_steps: float = 12e6  # which fades to nothing by this step
-    trim: float = 0.2  # after that, the weight of the policy's own advice on its velocity
+    trim: float = 0.2  # after that, the weight of the policy's own advice on its velocity. It wanes
     guided: bool = True  # lead each robot through the reference that best fits its obstacle
     reference_starts: float = 0.7  # share of fresh episodes that start within a reference
     retries: float = 0.27  # share of episodes that start shortly before an earlier failure

@@ -34,7 +34,7 @@ def leap_reward(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
         2.4 * stance * (since < -5)
         + 2 * aside * (since < 0)
         + 80 * _snagging(body, corner) * (since.abs() < 8)
-        + 12 * _tipping(body) * ((since >= _ASCENT) & (since < _KNEELING))
+        + 20 * _tipping(body) * ((since >= _ASCENT) & (since < _KNEELING))
     )
     unflown = (1 - guide.flown()) * lanes.extra_rise[edge]
     faults = _flight(body, goal, unflown) + _landing(body, goal) * (since >= _ASCENT)

@@ -71,7 +71,8 @@ class Learner:
         if self._tuition:
             advice = self._tuition.take_advice(self._heed)
         else:
-            advice = trimmed(self.policy.model, experience, lesson.error, config.trim)
+            trim = config.trim * min(config.advice_steps / self.ppo.steps, 1)
+            advice = trimmed(self.policy.model, experience, lesson.error, trim)
         figures = self.ppo.update(
             self._with_returns(experience, style), advice, task.episodes.taught
         )

@@ -22,4 +22,5 @@ class PpoConfig:
     entropy: float = 0.003
     muon: bool = False  # in place of Adam
     levelling: float = 0.0  # 1 gives calm and perilous states advantages of one size
+    normalised_by: float | None = None  # steps, after which the normaliser holds still
     restraint: float = 0.003  # weight of the squared mean action, which keeps idle joints quiet

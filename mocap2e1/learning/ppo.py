@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from math import inf
 from typing import Any, NamedTuple, Protocol
 
 import torch
@@ -105,7 +106,8 @@ class Ppo:
             else:
                 kl = self._fit_actor(inputs, experience, scales * advantage, advice, batches)
                 figures = {"kl": kl}
-        self.model.normaliser.update(experience.observation[::3].flatten(0, 1))
+        if self.steps < (self.config.normalised_by or inf):
+            self.model.normaliser.update(experience.observation[::3].flatten(0, 1))
         return {
             "reward": experience.reward.mean().item(),
             "value_loss": value_loss.result(),

@@ -229,3 +229,13 @@ def test_only_a_robot_that_walks_up_to_an_edge_is_approaching_it(make_learner):
     state.base_pos[:, 0] = lanes.x[edge] - torch.tensor([2.0, 0.9, 0.2, -0.3])
     rows = truth.truth(state, lanes, edge, task.walkers.late)
     assert truth.is_approaching(rows).tolist() == [False, True, False, True]
+
+
+@pytest.mark.parametrize(("steps", "moves"), [(13e6, True), (100e6, False)])
+def test_the_normaliser_holds_still_late_in_a_run(make_learner, steps, moves):
+    learner = make_learner()
+    learner.ppo.steps, normaliser = int(steps), learner.policy.model.normaliser
+    learner.update()
+    before = normaliser.mean.clone()
+    learner.update()
+    assert torch.equal(normaliser.mean, before) != moves
