@@ -15,7 +15,7 @@ from mocap2e1.learning.config import Device
 from mocap2e1.learning.joining import joined
 from mocap2e1.learning.ppo import learning_threads
 from mocap2e1.library import Entry
-from mocap2e1.sim.device import on_device
+from mocap2e1.sim.device import check_device, on_device
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.train.checkpoint import restoring
 from mocap2e1.train.config import TrainConfig
@@ -66,6 +66,7 @@ def train(
         raise UserError(f"the minutes to train must be above 0, not {config.minutes}")
     if not 2 <= config.robots <= _MOST_ROBOTS:
         raise UserError(f"the robots must number 2 to {_MOST_ROBOTS:,}, not {config.robots}")
+    check_device(device)
     source = run if resume and (is_run(run) or not start_from) else start_from
     earlier = read_record(source) if source else None
     _check_folder(run, resuming=source == run and resume)
