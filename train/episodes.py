@@ -114,8 +114,7 @@ class Episodes:
     def _note_crouches(self, among: Tensor) -> None:
         """Keep moments just before a hard leap, the more often the more such leaps fail."""
         guide, lanes, state = self.guide, self._lanes, self._sim.state
-        lead = lanes.liftoff[guide.edge] - guide.frame
-        rise = lanes.rise[guide.edge]
+        lead, rise = -guide.since_liftoff, lanes.rise[guide.edge]
         crouched = ((rise > 0) | (rise < -_DEEP)) & (_CROUCH[0] <= lead) & (lead < _CROUCH[1])
         chance = (10 * (1 - self.curriculum.success_at(guide.edge)) ** 2).clamp(max=_MOST_KEPT)
         chosen = among & crouched & guide.following & (torch.rand(len(lead)) < chance)

@@ -38,10 +38,15 @@ class Guide:
         return self.frame != FREE
 
     @property
+    def since_liftoff(self) -> Tensor:
+        """Frames of each robot's move, negative before its feet leave the ground."""
+        return self.frame - self._lanes.liftoff[self.edge]
+
+    @property
     def leaping(self) -> Tensor:
         """Who is between lifting off for a step up and having settled on it."""
-        lanes, edge, frame = self._lanes, self.edge, self.frame
-        aloft = (lanes.liftoff[edge] <= frame) & (frame < lanes.touchdown[edge] + _SETTLING)
+        lanes, edge = self._lanes, self.edge
+        aloft = (self.since_liftoff >= 0) & (self.frame < lanes.touchdown[edge] + _SETTLING)
         return aloft & (lanes.rise[edge] > 0)
 
     def follow(self, ids: Tensor, frames: Tensor, until: Tensor, shift: Tensor) -> None:
@@ -65,8 +70,8 @@ class Guide:
 
     def flown(self) -> Tensor:
         """Return the share of its move's flight that each robot has behind it."""
-        liftoff, touchdown = self._lanes.liftoff[self.edge], self._lanes.touchdown[self.edge]
-        return ((self.frame - liftoff) / (touchdown - liftoff).clamp(min=1)).clamp(0, 1)
+        flight = self._lanes.touchdown[self.edge] - self._lanes.liftoff[self.edge]
+        return (self.since_liftoff / flight.clamp(min=1)).clamp(0, 1)
 
     def goal(self) -> Body:
         goal = self._references.body.rows(self.frame.relu())

@@ -26,7 +26,7 @@ _ALONG_THE_FOREARM = torch.linspace(0, 1, 5)[:, None]
 def leap_reward(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
     """Return (N,) rewards. The faults are in metres."""
     edge = guide.edge
-    rise, since = lanes.rise[edge], guide.frame - lanes.liftoff[edge]
+    rise, since = lanes.rise[edge], guide.since_liftoff
     corner = torch.stack([lanes.x[edge], lanes.before[edge] + rise], dim=1)
     stance = (goal.pos - body.pos)[:, _TOES, 0].abs().mean(1).clamp(max=0.2)
     aside = lanes.side_step(edge, body.pos[:, -1, 1]).abs().clamp(max=0.3)
@@ -44,7 +44,7 @@ def leap_reward(guide: Guide, lanes: Lanes, body: Body, goal: Body) -> Tensor:
 def drop_cost(guide: Guide, lanes: Lanes, state: State, body: Body, goal: Body) -> Tensor:
     """Return (N,) costs of a leap down that would sit back on the wall, or land on slack ankles."""
     edge, behind = guide.edge, goal.pos[..., 0] - body.pos[..., 0]
-    since, until = guide.frame - lanes.liftoff[edge], lanes.touchdown[edge] - guide.frame
+    since, until = guide.since_liftoff, lanes.touchdown[edge] - guide.frame
     lean = (behind[:, _HEAD] - behind[:, _TOES].mean(1)).abs().clamp(max=0.5)
     too_short = (_shortfall(body, goal) + _WALL_ROOM).clamp(0, 0.3)
     slack = (1 - state.torque[:, _ANKLES] / _BRACING).clamp(0, 2).mean(1)

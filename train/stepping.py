@@ -17,7 +17,7 @@ def substeps(guide: Guide, lanes: Lanes, coarse_share: float) -> Tensor:
     A walk bears coarse ones. The height of a leap depends on the step, so a policy that knew only
     one would fall short in other simulators: some robots push off at the runner's 2 ms.
     """
-    ids, since = torch.arange(len(guide.edge)), guide.frame - lanes.liftoff[guide.edge]
+    ids, since = torch.arange(len(guide.edge)), guide.since_liftoff
     moving = guide.following & (guide.edge != Lanes.OPEN)
     thrusting = moving & (lanes.rise[guide.edge] > 0) & (since >= _THRUST[0]) & (since < _THRUST[1])
     usual = torch.where(moving | (ids >= coarse_share * len(ids)), SUBSTEPS, COARSE_SUBSTEPS)

@@ -198,7 +198,7 @@ class Parkour:
             (goal.vel - self.body.vel)[:, -1:],
             rotations.turn_between(state.base_quat, facing)[:, None],
         ]
-        phase = ((guide.frame - lanes.liftoff[edge])[:, None] / _TIME_SCALES).clamp(-1, 1)
+        phase = (guide.since_liftoff[:, None] / _TIME_SCALES).clamp(-1, 1)
         gap = (lanes.launch_x[edge] - state.base_pos[:, 0]).clamp(0, 2)
         return torch.cat(
             [

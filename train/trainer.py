@@ -36,6 +36,7 @@ from mocap2e1.train.selection import select_entries
 from mocap2e1.train.sharing import shared_out
 
 _MOST_ROBOTS = 65_536
+_LOCK = ".lock"
 
 
 def train(
@@ -136,13 +137,20 @@ def _with_networks(config: TrainConfig, source: TrainConfig) -> TrainConfig:
 
 @contextmanager
 def _sole_use(run: Path) -> Iterator[None]:
+    """Lock the run's folder. A new one is removed again if nothing came to be in it."""
+    is_new = not run.exists()
     run.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(run / ".lock").acquire(timeout=0)
+        lock = FileLock(run / _LOCK).acquire(timeout=0)
     except Timeout:
         raise FileError(run, "another process is training this run") from None
-    with lock:
-        yield
+    try:
+        with lock:
+            yield
+    finally:
+        if is_new and set(run.iterdir()) <= {run / _LOCK}:
+            (run / _LOCK).unlink(missing_ok=True)
+            run.rmdir()
 
 
 def _names_by_class(entries: list[Entry]) -> dict[str, list[str]]:

@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import BrokenExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from torch import distributed
 
+from mocap2e1.learning.team import DesertedError
 from mocap2e1.processes import ctrl_c_held, new_worker
 
 Work = Callable[[], object]
+
+_LAST_WORDS = 5  # s to wait for the reason why a helper has stopped
 
 
 def is_launched() -> bool:
@@ -42,11 +46,19 @@ def _leading(helpers: int, work: Work) -> Iterator[None]:
             answers = [worker.submit(callable, work) for worker in workers]
         for answer in answers:
             answer.result()  # gloo would wait half an hour for a helper that could not start
-        for rank, worker in enumerate(workers, 1):
+        jobs = [
             worker.submit(_help, work, meeting, rank, helpers + 1)
+            for rank, worker in enumerate(workers, 1)
+        ]
         _meet(meeting, 0, helpers + 1)
-        with _membership():
-            yield
+        try:
+            with _membership():
+                yield
+        except DesertedError:
+            for job in wait(jobs, _LAST_WORDS).done:
+                with suppress(DesertedError, BrokenExecutor):
+                    job.result()  # raises what made that helper leave
+            raise
 
 
 def _help(work: Work, meeting: Path, rank: int, size: int) -> None:

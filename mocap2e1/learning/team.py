@@ -12,6 +12,10 @@ from torch import Tensor, distributed
 from mocap2e1.errors import UserError
 
 
+class DesertedError(UserError):
+    """Another member has left in the middle of an exchange."""
+
+
 def size() -> int:
     return distributed.get_world_size() if distributed.is_initialized() else 1
 
@@ -31,7 +35,8 @@ def average(values: Tensor) -> Tensor:
         try:
             distributed.all_reduce(values)
         except RuntimeError as error:
-            raise UserError("another training process has stopped. Go on with --resume") from error
+            message = "another training process has stopped. Go on with --resume"
+            raise DesertedError(message) from error
         values /= size()
     return values
 

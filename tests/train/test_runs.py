@@ -90,13 +90,16 @@ def test_the_shipped_policy_is_never_trained_in_place(command, library):
     assert status == 1 and "--start-from pretrained" in err
 
 
-def test_a_checkpoint_of_another_run_gets_one_clear_error(command, run, tmp_path):
+def test_a_checkpoint_of_another_run_gets_one_clear_error(command, library, run, tmp_path):
     shutil.copy(run / "checkpoint.pt", tmp_path)
     record = json.loads((run / "run.json").read_text())
     record["config"]["hidden"] = [48]
     (tmp_path / "run.json").write_text(json.dumps(record))
-    status, _, err = command("eval", tmp_path)
-    assert status == 1 and "does not fit" in err
+    tuning = ("train", library, "-o", tmp_path / "tuned", "--start-from", tmp_path, "--robots", 8)
+    for words in (("eval", tmp_path), tuning):
+        status, _, err = command(*words)
+        assert status == 1 and "does not fit" in err
+    assert not (tmp_path / "tuned").exists()
 
 
 def test_a_run_is_never_overwritten(library, run, tiny, contents):

@@ -6,12 +6,15 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from multiprocessing import active_children
 
 import pytest
 import torch
 
 from mocap2e1.errors import UserError
+from mocap2e1.learning import team
+from mocap2e1.learning.joining import joined
 from mocap2e1.learning.storage import load_state
 from mocap2e1.train import TrainConfig, sharing, train
 from mocap2e1.train.run import read_record
@@ -102,3 +105,8 @@ def test_a_run_starts_its_own_helper_and_goes_on_after_it_is_killed(monkeypatch,
     record = train("starter/mid-0.60", tmp_path, tiny, resume=True)
     assert (record.steps, record.config.robots) == (10 * 4 * 16, 16)
     assert set(active_children()) <= others and os.environ["GLOO_SOCKET_IFNAME"] == "another"
+
+
+def test_a_helpers_own_error_is_the_one_that_is_raised():
+    with pytest.raises(ZeroDivisionError), joined(1, partial(divmod, 1, 0)):
+        team.average(torch.zeros(1))
