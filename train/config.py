@@ -8,10 +8,12 @@ from mocap2e1.terrain.classes import TerrainClass
 _LARGEST_BATCH = 24_576  # samples
 _PPO = PpoConfig(
     epochs=2,
+    minibatches=5,
     discount=0.98,
     gae=0.85,
-    target_kl=0.04,
-    settling=0.2,
+    target_kl=0.16,
+    settling=0.5,
+    critic_rate=2e-3,
     learning_rate=5e-5,
     muon=True,
     levelling=0.8,
@@ -88,13 +90,22 @@ class TrainConfig:
     guided: bool = True  # lead each robot through the reference that best fits its obstacle
     reference_starts: float = 0.7  # share of fresh episodes that start within a reference
     retries: float = 0.27  # share of episodes that start shortly before an earlier failure
-    drills: float = 0.43  # and that start in an earlier crouch, and end soon after the leap
+    drills: float = 0.45  # and that start in an earlier crouch, and end soon after the leap
     task_weight: float = 1.0
     failure_cost: float = 2.0  # where never failing is worth about 1
+    lenient_steps: float = 15e6  # with a third of those drills and half of that cost
     ppo: PpoConfig = _PPO
     perception: PerceptionConfig = PerceptionConfig()
     style: StyleConfig = StyleConfig()
     support: SupportConfig | None = SupportConfig()
+
+    def demands(self, steps: float) -> tuple[float, float]:
+        """Return the share of drills and the cost of failure, in full from twice `lenient_steps`.
+
+        They polish a policy that seldom fails, but hold back one that often does.
+        """
+        share = min(max(steps / max(self.lenient_steps, 1) - 1, 0), 1)
+        return self.drills * (1 + 2 * share) / 3, self.failure_cost * (1 + share) / 2
 
     def with_robots(self, robots: int) -> "TrainConfig":
         """Return the settings for another number of robots. More of them bear larger updates."""

@@ -60,7 +60,7 @@ class Episodes:
         self._setbacks, self._crouches = Setbacks(memory), Moments(memory)
         self._age, self._length = torch.zeros(2, size, dtype=torch.long)
         self.retried = torch.zeros(size, dtype=torch.bool)
-        self.taught = False
+        self.taught, self.drills = False, config.drills
 
     @property
     def urged(self) -> Tensor:
@@ -123,9 +123,9 @@ class Episodes:
 
     def _retry(self, ids: Tensor) -> Tensor:
         """Send some of these robots back to a moment that was kept. Return which."""
-        luck, (drills, retries) = torch.rand(len(ids)), (self._config.drills, self._config.retries)
-        drilled = (luck < drills) & self._crouches.ready
-        retried = (luck > 1 - retries) & self._setbacks.ready
+        luck = torch.rand(len(ids))
+        drilled = (luck < self.drills) & self._crouches.ready
+        retried = (luck > 1 - self._config.retries) & self._setbacks.ready
         for moments, chosen in ((self._crouches, ids[drilled]), (self._setbacks, ids[retried])):
             if len(chosen):
                 qpos, qvel, lead, rest = moments.draw(len(chosen))

@@ -58,7 +58,7 @@ class Learner:
         lanes = Lanes(references, courses, np.random.default_rng(int(torch.randint(2**31, ()))))
         self.task = Parkour(robot, references, lanes, self.policy.perception, config)
         self._tuition: Tuition | None = None
-        self._begun, self._heed = False, 0.0
+        self._begun, self._heed, self._failure_cost = False, 0.0, 0.0
 
     def update(self) -> dict[str, float]:
         """Collect one horizon and learn from it. Return figures for the log."""
@@ -125,6 +125,7 @@ class Learner:
             share = steps / config.distil_steps if taught else 1
             self.ppo.copying_optimiser.rate = _COPYING_RATE * min(1.03 - share, 0.7) / 0.7
         self._estimation.rate = config.perception.learning_rate / (1 + steps / _ESTIMATOR_SETTLES)
+        episodes.drills, self._failure_cost = config.demands(steps)
         if config.support:
             self.task.alpha, self.task.beta = config.support.weights(steps)
 
@@ -133,7 +134,7 @@ class Learner:
         task = config.task_weight * (_SURVIVAL + experience.reward)
         total = task + self.task.beta * config.style.weight * style
         scale = (1 - config.ppo.discount) / (config.task_weight + config.style.weight)
-        return experience._replace(reward=scale * total - config.failure_cost * experience.failed)
+        return experience._replace(reward=scale * total - self._failure_cost * experience.failed)
 
     def _fit_estimator(self, lesson: Lesson, thorough: bool) -> Tensor:
         """Learn from every robot's steps, or from a third of them. Return the mean errors.

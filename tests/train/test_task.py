@@ -239,3 +239,16 @@ def test_the_normaliser_holds_still_late_in_a_run(make_learner, steps, moves):
     before = normaliser.mean.clone()
     learner.update()
     assert torch.equal(normaliser.mean, before) != moves
+
+
+@pytest.mark.parametrize(("steps", "drills", "cost"), [(5e6, 0.15, 1), (99e6, 0.45, 2)])
+def test_a_young_policy_gets_fewer_drills_and_pays_less_for_a_fall(
+    make_learner, monkeypatch, steps, drills, cost
+):
+    learner, paid = make_learner(distil_steps=0), []
+    learner.ppo.steps = int(steps)
+    monkeypatch.setattr("mocap2e1.train.task.trunk_touches", lambda state: torch.arange(16) < 8)
+    monkeypatch.setattr(learner.ppo, "update", lambda seen, *_: paid.append(seen.reward) or {})
+    learner.update()
+    assert learner.task.episodes.drills == pytest.approx(drills)
+    assert paid[0][:, :8].median() == pytest.approx(-cost, abs=0.1)
