@@ -122,6 +122,6 @@ def _add(parent: Element, tag: str, **attributes: object) -> Element:
     def text(value: object) -> str:
         if isinstance(value, str):
             return value
-        return " ".join(f"{number:.9g}" for number in np.ravel(np.array(value)))
+        return " ".join(f"{number:.9g}" for number in np.array(value).ravel().tolist())
 
     return SubElement(parent, tag, {key: text(value) for key, value in attributes.items()})

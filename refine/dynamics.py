@@ -17,6 +17,7 @@ _CONE = np.array([[1, 0.7, 0], [1, -0.7, 0], [1, 0, 0.7], [1, 0, -0.7]])  # in a
 _BASE_SCALE = np.array([100, 100, 100, 25, 25, 25])  # N, then Nm, that count as a motor's all
 _LEAST_FORCE = 1 / 2000  # 1/N; spreads a load over the contacts that could bear it
 _SMOOTHING = 0.6  # frames
+_TRUNK = {link + 1 for link in link_ids(*TRUNK)}  # bodies that may bear nothing
 
 
 def needed_torques(robot: Robot, terrain: Terrain, qpos: Floats) -> Floats:
@@ -28,9 +29,9 @@ def needed_torques(robot: Robot, terrain: Terrain, qpos: Floats) -> Floats:
     model = scene_model(robot, terrain)
     model.geom_margin[model.geom_bodyid == 0] = _TOUCH
     data, demand = mujoco.MjData(model), np.empty(model.nv)
-    qvel = velocities(qpos)
+    qvel, effort = velocities(qpos), robot.effort
     qacc = gaussian_filter1d(np.gradient(qvel, DT, axis=0), _SMOOTHING, axis=0, mode="nearest")
-    weights = 1 / np.r_[_BASE_SCALE, 3 * robot.effort]
+    weights = 1 / np.r_[_BASE_SCALE, 3 * effort]
     torques = np.empty((len(qpos), model.nu))
     for t in range(len(qpos)):
         data.qpos, data.qvel, data.qacc = qpos[t], qvel[t], qacc[t]
@@ -44,20 +45,21 @@ def needed_torques(robot: Robot, terrain: Terrain, qpos: Floats) -> Floats:
         mujoco.mj_rne(model, data, 1, demand)
         demand += model.dof_armature * qacc[t]
         if len(pushes := _unit_pushes(model, data)):
-            system = np.vstack([(pushes * weights).T, _LEAST_FORCE * np.eye(len(pushes))])
-            demand -= nnls(system, np.r_[demand * weights, np.zeros(len(pushes))])[0] @ pushes
-        torques[t] = demand[6:].clip(-robot.effort, robot.effort)
-    return gaussian_filter1d(torques, _SMOOTHING, axis=0, mode="nearest")
+            system = np.concatenate([(pushes * weights).T, _LEAST_FORCE * np.eye(len(pushes))])
+            wanted = np.concatenate([demand * weights, np.zeros(len(pushes))])
+            demand -= nnls(system, wanted)[0] @ pushes
+        torques[t] = demand[6:]
+    return gaussian_filter1d(torques.clip(-effort, effort), _SMOOTHING, axis=0, mode="nearest")
 
 
 def _unit_pushes(model: mujoco.MjModel, data: mujoco.MjData) -> Floats:
     """Return the (K, 29) generalised forces of a newton along each friction cone's edges."""
-    pushes, jacobian, contacts = [np.empty((0, model.nv))], np.empty((3, model.nv)), data.contact
-    trunk = [link + 1 for link in link_ids(*TRUNK)]
-    for bodies, point, axes in zip(
-        model.geom_bodyid[contacts.geom].tolist(), contacts.pos, contacts.frame, strict=True
-    ):
-        if min(bodies) == 0 and max(bodies) not in trunk:
-            mujoco.mj_jac(model, data, jacobian, None, point, max(bodies))
-            pushes.append((1 if bodies[0] == 0 else -1) * _CONE @ axes.reshape(3, 3) @ jacobian)
-    return np.vstack(pushes)
+    contacts = data.contact
+    pairs, points = model.geom_bodyid[contacts.geom].tolist(), contacts.pos
+    bearing = [k for k, pair in enumerate(pairs) if min(pair) == 0 and max(pair) not in _TRUNK]
+    jacobians = np.empty((len(bearing), 3, model.nv))
+    for k, jacobian in zip(bearing, jacobians, strict=True):
+        mujoco.mj_jac(model, data, jacobian, None, points[k], max(pairs[k]))
+        if pairs[k][0]:  # the contact's normal then points into the terrain
+            jacobian *= -1
+    return (_CONE @ contacts.frame[bearing].reshape(-1, 3, 3) @ jacobians).reshape(-1, model.nv)
