@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mocap2e1.contacts import Contacts
 from mocap2e1.human import HumanMotion
@@ -76,7 +77,8 @@ def retarget(
     seed, terms = plan(robot, human, contacts, terrain, holds)
 
     def attempt(schedule: Schedule, terms: list[Term], seed: Floats) -> Retargeted:
-        motion = Motion(solve(robot, seed, terms, schedule))
+        with threadpool_limits(1, "blas"):  # on so narrow a band, more threads only spin
+            motion = Motion(solve(robot, seed, terms, schedule))
         frames = frame_measures(robot, terrain, motion.qpos)
         measures = totals(robot, terrain, frames, human, contacts, holds)
         measures["contact_kept"] *= _share_left(contacts, own_contacts)

@@ -4,13 +4,14 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mocap2e1.contacts import SITES, Contacts
 from mocap2e1.human import JOINTS, HumanMotion
 from mocap2e1.measures.kinematic import frame_measures
 from mocap2e1.measures.likeness import human_limbs, limb_errors, robot_limbs
 from mocap2e1.mocap import ReadOptions, read_clip, synthetic
-from mocap2e1.retarget import retarget, solver
+from mocap2e1.retarget import pipeline, retarget, solver
 from mocap2e1.retarget.vectors import eased, unit
 from mocap2e1.robot import JOINT_NAMES, e1
 from mocap2e1.terrain import Solid, Terrain
@@ -209,3 +210,18 @@ def test_the_shortest_motions_convert(standing, count, touching):
     assert len(fitted.motion) == count
     assert fitted.measures["penetration"] < 0.002
     assert fitted.measures["support"] == touching
+
+
+def test_the_solver_gets_one_blas_thread_and_the_caller_keeps_its_own(fit, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    def solve(*arguments):
+        during.update(threads())
+        return solver.solve(*arguments)
+
+    during = set()
+    monkeypatch.setattr(pipeline, "solve", solve)
+    with threadpool_limits(2, "blas"):
+        fit(synthetic.walk(steps=4))
+        assert during == {1} and max(threads()) == 2
