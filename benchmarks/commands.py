@@ -1,77 +1,98 @@
-"""Time whole commands, start-up included, on small and large inputs.
+"""Time every command on a usual input, and on one ten times that size.
 
-The peer, timed in the same run, is a Python that only imports NumPy and MuJoCo.
+    python benchmarks/commands.py [--only PATTERN]
 
-    python benchmarks/commands.py [--entries N] [--repeats N]
+The peer, timed in the same run, is a Python that only imports NumPy and MuJoCo. A command's time
+includes start-up. The API's is that of a second call in one process. All are CPU times.
 """
 
-import os
-import shutil
+import re
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import tyro
 
-from mocap2e1.cli.common import print_table
 from mocap2e1.cli.pipeline import ConvertOptions, convert
 from mocap2e1.library import Library
 from mocap2e1.mocap.synthetic import write_walk_bvh
 
-PEER = "python -c 'import numpy, mujoco'"
 COMMANDS = (
     "--help",
     "inspect walk.bvh",
     "convert walk.bvh -o new --no-refine",
-    "convert walk.bvh -o small --no-refine",
-    "convert folder -o new --no-refine --jobs 1",
-    "convert folder -o new --no-refine",
-    "library small",
-    "library large",
-    "library check large",
-    "export small --format mjlab -o new",
-    "export large --format mjlab -o new",
+    "convert walk.bvh -o done --no-refine",
+    "convert walk.bvh -o new",
+    "convert clips -o new --no-refine --jobs 1",
+    "render done -o new/walk.png",
+    "library motions",
+    "library check motions",
+    "library merge motions -o new",
+    "inspect motions --report new/report.html",
+    "export motions --format mjlab -o new",
+    "train motions -o new --robots 64 --minutes 1e-6",
+    "eval pretrained --course mid --episodes {size}0",
+    "export pretrained --format onnx -o new",
 )
+_TIMED = """
+import re, shutil, sys, time
 
-
-def main(entries: int = 300, repeats: int = 3) -> None:
-    """Print each command's best times. `walk.bvh` lasts 10 s, and `folder` holds 20 like it."""
-    with TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        prepare(entries)
-        calls = {PEER: ["-c", "import numpy, mujoco"]}
-        calls |= {command: ["-m", "mocap2e1", *command.split()] for command in COMMANDS}
-        best = {name: min(run(call) for _ in range(repeats)) for name, call in calls.items()}
-    rows = [
-        [name, f"{wall:.2f}", f"{cpu:.2f}", f"{cpu / best[PEER][1]:.1f}"]
-        for name, (wall, cpu) in best.items()
-    ]
-    print_table([["command", "wall s", "CPU s", "CPU / peer"], *rows])
-
-
-def prepare(entries: int) -> None:
-    write_walk_bvh(Path("walk.bvh"), steps=16)
-    Path("folder").mkdir()
-    for number in range(20):
-        shutil.copy("walk.bvh", f"folder/{number}.bvh")
-    convert("walk.bvh", "small", ConvertOptions(refine=False))
-    entry, large = Library.open("small").load("walk"), Library.create("large")
-    for number in range(entries):
-        large.add(replace(entry, name=str(number)))
-
-
-def run(arguments: list[str]) -> tuple[float, float]:
-    """Return a Python's wall time and CPU time."""
+times = []
+for _ in range({calls}):
     shutil.rmtree("new", ignore_errors=True)
-    began, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen([sys.executable, *arguments], stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed")
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime
+    {statement}
+    times.append(time.process_time() - sum(times))
+peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+print(*times, int(peak) / 1e3)
+"""
+
+
+def main(only: str = "") -> None:
+    """The usual inputs are a 10 s walk, a folder of 5 of those, the starter and 10 episodes."""
+    with TemporaryDirectory() as scratch:
+        usual, large = prepare(Path(scratch), 1), prepare(Path(scratch), 10)
+        peer = min(run(usual, "import numpy, mujoco")[0] for _ in range(3))
+        print(f"The peer takes {peer:.2f} s.")
+        show("command", "s", "/ peer", "API s", "10x s", "10x MB")
+        for command in filter(re.compile(only).search, COMMANDS):
+            first, second, _ = run(usual, calling(command.format(size=1)), calls=2)
+            seconds, memory = run(large, calling(command.format(size=10)))
+            figures = (first, first / peer, second, seconds)
+            show(command, *(f"{figure:.2f}" for figure in figures), f"{memory:.0f}")
+
+
+def show(command: str, *cells: str) -> None:
+    print(command.ljust(50), *(cell.rjust(7) for cell in cells), flush=True)
+
+
+def prepare(scratch: Path, size: int) -> Path:
+    folder = scratch / str(size)
+    (folder / "clips").mkdir(parents=True)
+    write_walk_bvh(folder / "walk.bvh", steps=16 * size)
+    convert(folder / "walk.bvh", folder / "done", ConvertOptions(refine=False))
+    for number in range(5 * size):
+        write_walk_bvh(folder / f"clips/{number}.bvh", steps=16)
+    motions = Library.create(folder / "motions")
+    motions.merge(Library.open("starter"))
+    for entry in map(motions.load, motions.names()):
+        for number in range(1, size):
+            motions.add(replace(entry, name=f"{entry.name}-{number}"))
+    return folder
+
+
+def calling(command: str) -> str:
+    return f"from mocap2e1.cli import main; assert main({command.split()}) == 0"
+
+
+def run(folder: Path, statement: str, calls: int = 1) -> list[float]:
+    """Return the CPU time of each call in a new Python, and then its peak memory in MB."""
+    line = [sys.executable, "-c", _TIMED.format(statement=statement, calls=calls)]
+    result = subprocess.run(line, cwd=folder, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(result.stderr)
+    return [float(figure) for figure in result.stdout.splitlines()[-1].split()]
 
 
 if __name__ == "__main__":
