@@ -1,4 +1,4 @@
-"""Time every command on a usual input, and on one ten times that size.
+"""Time commands on a usual input, and on one about ten times that size.
 
     python benchmarks/commands.py [--only PATTERN]
 
