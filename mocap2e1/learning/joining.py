@@ -11,7 +11,7 @@ from typing import Any
 from torch import distributed
 
 from mocap2e1.learning.team import DesertedError
-from mocap2e1.processes import ctrl_c_held, new_worker
+from mocap2e1.processes import ctrl_c_held, first_finished, new_worker, stop_workers
 
 Work = Callable[[], object]
 
@@ -40,22 +40,24 @@ def _leading(helpers: int, work: Work) -> Iterator[None]:
     with ExitStack() as stack:
         meeting = Path(stack.enter_context(TemporaryDirectory()), "meeting")
         workers: list[Any] = [new_worker() for _ in range(helpers)]
-        for worker in workers:
-            stack.callback(worker.shutdown, kill_workers=True)
+        stack.callback(stop_workers, workers)
         with ctrl_c_held():
             answers = [worker.submit(callable, work) for worker in workers]
-        for answer in answers:
-            answer.result()  # gloo would wait half an hour for a helper that could not start
-        jobs = [
-            worker.submit(_help, work, meeting, rank, helpers + 1)
-            for rank, worker in enumerate(workers, 1)
-        ]
+        for answer in answers:  # gloo would wait half an hour for a helper that could not start
+            first_finished([answer]).result()
+        with ctrl_c_held():
+            jobs = [
+                worker.submit(_help, work, meeting, rank, helpers + 1)
+                for rank, worker in enumerate(workers, 1)
+            ]
         _meet(meeting, 0, helpers + 1)
         try:
             with _membership():
                 yield
         except DesertedError:
-            for job in wait(jobs, _LAST_WORDS).done:
+            with ctrl_c_held():
+                ended = wait(jobs, _LAST_WORDS).done
+            for job in ended:
                 with suppress(DesertedError, BrokenExecutor):
                     job.result()  # raises what made that helper leave
             raise

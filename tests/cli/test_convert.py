@@ -138,7 +138,10 @@ def test_ctrl_c_ends_quietly_and_the_next_run_finishes(run, walk, library, tmp_p
     with subprocess.Popen(words, cwd=tmp_path, preexec_fn=as_on_a_terminal, **pipes) as process:
         process.stdout.readline()
         os.killpg(process.pid, signal.SIGINT)
-        _, err = process.communicate()
+        try:
+            _, err = process.communicate(timeout=60)
+        finally:
+            process.kill()
     assert process.returncode == 130 and "Traceback" not in err
     assert Library.open(library).check() == []
     done = len(Library.open(library).names())

@@ -1,13 +1,18 @@
+import _thread
+import itertools
 import os
 import signal
+import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from threading import Thread
 
 from mocap2e1.cli.pipeline import ConvertOptions, cluster, convert
 from mocap2e1.cli.pipeline.planning import Job
-from mocap2e1.cli.pipeline.workers import SMALL_BATCH, run_locally
+from mocap2e1.cli.pipeline.workers import SMALL_BATCH, run_in_pool, run_locally
 from mocap2e1.library import Library
 from mocap2e1.motion import Rollout
 
@@ -89,3 +94,54 @@ def test_no_worker_hears_ctrl_c():
         return signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
     assert all(signal.SIGINT in found for _, found in run_locally(blocked, jobs("a", "b"), 2))
+
+
+class OneSlowWorker:
+    """Its first job runs until the pool closes, when another thread ends it, as loky's does."""
+
+    size, collect = 2, staticmethod(Future.result)
+
+    def __init__(self):
+        self.slow = None
+
+    def submit(self, work, job):
+        future = Future()
+        if self.slow:
+            future.set_result([])
+        self.slow = self.slow or future
+        return future
+
+    def close(self):
+        manager = Thread(target=self.slow.set_result, args=[[]], daemon=True)
+        manager.start()
+        manager.join(10)
+        assert not manager.is_alive(), "the future's lock was left taken"
+
+
+def test_ctrl_c_at_any_line_is_heard_and_leaves_no_lock_taken():
+    def is_interrupted_at(line):
+        lines, heard, tracer = itertools.count(1), False, sys.gettrace()
+
+        def trace(frame, event, argument):
+            if event == "line" and next(lines) == line:
+                _thread.interrupt_main()  # as when a thread that does not mask it gets the signal
+            return trace
+
+        with closing(run_in_pool(None, jobs(*"abcd"), OneSlowWorker())) as results:
+            next(results)
+            try:
+                sys.settrace(trace)
+                next(results)
+            except KeyboardInterrupt:
+                heard = True
+            finally:
+                sys.settrace(tracer)
+        assert heard == (next(lines) > line)
+        return heard
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
+    try:
+        assert len(list(itertools.takewhile(is_interrupted_at, itertools.count(1)))) > 20
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, handler)

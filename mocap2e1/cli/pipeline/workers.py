@@ -1,7 +1,7 @@
 """Running the jobs: in this process if there is little to do, else in a pool of workers."""
 
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import closing
 from typing import Any, Protocol
 
@@ -9,7 +9,7 @@ from mocap2e1.cli.pipeline.outcome import Outcome
 from mocap2e1.cli.pipeline.planning import Job
 from mocap2e1.errors import FileError
 from mocap2e1.library import Entry
-from mocap2e1.processes import ctrl_c_held, new_worker
+from mocap2e1.processes import ctrl_c_held, first_finished, new_worker, stop_workers
 
 Results = Sequence[Entry | Outcome | bytes]
 """What a job gave: entries, errors, and the weights of any trackers that its entries name."""
@@ -53,12 +53,13 @@ def run_in_pool(work: Work, jobs: list[Job], pool: Pool) -> Generator[tuple[Job,
     def fill() -> None:
         while waiting and len(running) < pool.size:
             job = waiting.pop()  # the largest first, so that the workers finish together
-            running[pool.submit(work, job)] = job
+            with ctrl_c_held():
+                running[pool.submit(work, job)] = job
 
     with closing(pool):
         fill()
         while running:
-            future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            future = first_finished(running)
             job, results = running.pop(future), pool.collect(future)
             fill()
             if results is None:
@@ -79,9 +80,8 @@ class _Processes:
 
     def submit(self, work: Work, job: Job) -> Future[Results]:
         executor = self._idle.pop() if self._idle else new_worker()
-        with ctrl_c_held():
-            future = executor.submit(work, job)
-            self._busy[future] = executor
+        future = executor.submit(work, job)
+        self._busy[future] = executor
         return future
 
     def collect(self, future: Future[Results]) -> Results | None:
@@ -92,5 +92,4 @@ class _Processes:
         return future.result()
 
     def close(self) -> None:
-        for executor in (*self._busy.values(), *self._idle):
-            executor.shutdown(kill_workers=True)
+        stop_workers([*self._busy.values(), *self._idle])
