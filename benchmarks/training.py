@@ -62,9 +62,9 @@ def _practise(
     start_from: str, config: TrainConfig, device: Device, updates: int
 ) -> tuple[float, Engine, list[_Moment]]:
     """Return the team's speed, and this member's robots with some of their moments."""
-    entries, trackers = select_entries("starter", config)
+    entries = select_entries("starter", config)
     with on_device(device), learning_threads(0):
-        learner = Learner(read_record(start_from).robot, entries, trackers, [], config)
+        learner = Learner(read_record(start_from).robot, entries, entries.trackers(), [], config)
         with restoring(start_from) as state:
             learner.load_state_dict(state)
         for _ in range(_WARM_UP):

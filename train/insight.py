@@ -24,7 +24,7 @@ def distances_by_class(rollout: Rollout, entries: Sequence[Entry]) -> dict[str, 
     for piece in (piece for entry in entries for piece in cut(entry)):
         if (move := piece.move) and move.edge.rise > 0:
             ascent = piece.motion.qpos[move.launch : move.finish, 7:]
-            own, name = dtw_distances(rollout.qpos[:, 7:], ascent), piece.entry.terrain_class
+            own, name = dtw_distances(rollout.qpos[:, 7:], ascent), piece.terrain_class
             distances[name] = np.minimum(own, distances.get(name, np.inf))
     return distances
 

@@ -44,7 +44,7 @@ class Lanes:
         solids = [
             solid
             for piece, shift, whole in zip(pieces, as_array(references.shift), uncut, strict=True)
-            if whole and piece.entry.terrain_class != "flat"
+            if whole and piece.terrain_class != "flat"
             for solid in piece.terrain.shifted(shift).solids
         ]
         south = float(references.state.base_pos[:, 1].min()) - 2 * _APART

@@ -1,6 +1,6 @@
 """One update of the policy, its perception and its discriminator, and what a checkpoint keeps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -41,7 +41,7 @@ class Learner:
     def __init__(
         self,
         robot: Robot,
-        entries: Sequence[Entry],
+        entries: Iterable[Entry],
         trackers: Mapping[str, Path],
         courses: Sequence[Terrain],
         config: TrainConfig,

@@ -10,9 +10,10 @@ from mocap2e1.labels import labelled
 from mocap2e1.library import Entry
 from mocap2e1.mirror import mirrored
 from mocap2e1.motion import Motion, Rollout
+from mocap2e1.robot import Robot
 from mocap2e1.robot.kinematics import link_states, velocities
 from mocap2e1.robot.names import FEET, KNEES, link_ids
-from mocap2e1.terrain import Terrain
+from mocap2e1.terrain import Terrain, TerrainClass
 from mocap2e1.train.edges import LEAST_RISE, Edge, edges_between
 from mocap2e1.units import Bools, Floats
 
@@ -35,7 +36,8 @@ class Move:
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    entry: Entry  # that it is from
+    name: str  # of its entry
+    terrain_class: TerrainClass
     terrain: Terrain
     motion: Motion
     tracked: Motion  # what its tracker knows how to follow
@@ -44,16 +46,18 @@ class Piece:
     def mirrored(self) -> "Piece":
         """Return the mirror image. It is no move: the policy keeps to one leading leg."""
         terrain, motion = mirrored(self.terrain, self.motion)
-        return Piece(self.entry, terrain, motion, mirrored(self.terrain, self.tracked)[1])
+        tracked = mirrored(self.terrain, self.tracked)[1]
+        return replace(self, terrain=terrain, motion=motion, tracked=tracked, move=None)
 
 
 def cut(entry: Entry) -> list[Piece]:
     """Return a piece for each step up or down. An entry with none, or with stairs, stays whole."""
+    whole = Piece(entry.name, entry.terrain_class, entry.terrain, entry.motion, _tracked(entry))
     moves = _moves(entry) if entry.terrain_class in ("low", "mid", "high") else []
     if not moves:
-        return [Piece(entry, entry.terrain, entry.motion, _tracked(entry))]
+        return [whole]
     starts = [0, *(move.launch for move in moves[1:])]
-    return [_piece(entry, move, start) for move, start in zip(moves, starts, strict=True)]
+    return [_part(entry.robot, whole, *span) for span in zip(moves, starts, strict=True)]
 
 
 def _tracked(entry: Entry) -> Motion:
@@ -101,21 +105,21 @@ def _last(flags: Bools) -> int:
     return int(np.flatnonzero(flags.any(axis=1)).max(initial=0))
 
 
-def _piece(entry: Entry, move: Move, start: int) -> Piece:
+def _part(robot: Robot, whole: Piece, move: Move, start: int) -> Piece:
     turn, origin = Rotation.from_euler("z", -move.edge.heading), (move.edge.x, move.edge.y, 0)
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = turn.as_matrix(), -turn.apply(origin)
-    terrain = entry.terrain.transformed(matrix)
+    terrain = whole.terrain.transformed(matrix)
 
-    def placed(whole: Motion) -> Motion:
-        motion = whole[start : move.end + _OVERLAP]
+    def placed(motion: Motion) -> Motion:
+        motion = motion[start : move.end + _OVERLAP]
         facing = turn * Rotation.from_quat(motion.qpos[:, 3:7], scalar_first=True)
         position, joints = turn.apply(motion.qpos[:, :3] - origin), motion.qpos[:, 7:]
         qpos = np.hstack([position, facing.as_quat(scalar_first=True), joints])
         if not isinstance(motion, Rollout):
             return Motion(qpos)
         return labelled(
-            entry.robot,
+            robot,
             terrain,
             qpos=qpos,
             qvel=np.hstack([turn.apply(motion.qvel[:, :3]), motion.qvel[:, 3:]]),
@@ -126,4 +130,5 @@ def _piece(entry: Entry, move: Move, start: int) -> Piece:
 
     times = (move.launch, move.liftoff, move.touchdown, move.finish, move.end)
     local = Move(move.edge._replace(x=0, y=0, heading=0), *(time - start for time in times))
-    return Piece(entry, terrain, placed(entry.motion), placed(_tracked(entry)), local)
+    motion, tracked = placed(whole.motion), placed(whole.tracked)
+    return replace(whole, terrain=terrain, motion=motion, tracked=tracked, move=local)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from mocap2e1.motion import Motion, Rollout
+from mocap2e1.motion import Rollout
 from mocap2e1.robot import Robot
 from mocap2e1.robot.standing import standing_pose
 from mocap2e1.sim import rotations
@@ -42,10 +42,8 @@ def play(
     starts = np.tile(standing_pose(robot), (size, 1))
     starts[:, 1] = rng.uniform(-_SIDEWAYS, _SIDEWAYS, size)
     starts[:, 3:7] = rotations.about_z(as_tensor(rng.uniform(-_ASKEW, _ASKEW, size)))
-    scenes = [(t, Motion(start[None])) for t, start in zip(terrains, starts, strict=True)]
-    world, moved = side_by_side(scenes)
-    placed = np.vstack([motion.qpos for motion in moved])
-    shifts = (placed - starts)[:, :3]
+    world, shifts = side_by_side(list(zip(terrains, starts[:, None, :3], strict=True)))
+    placed = np.hstack([starts[:, :3] + shifts, starts[:, 3:]])
     finish = as_tensor(np.array([finish_line(terrain) for terrain in terrains]) + shifts[:, 0])
 
     sim = Simulation(robot, world, size)

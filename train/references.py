@@ -1,18 +1,20 @@
 """The library's motions, indexed by terrain class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
 from mocap2e1.library import Entry
+from mocap2e1.motion import Motion
 from mocap2e1.refine.body import BodyReader
 from mocap2e1.robot import Robot
-from mocap2e1.sim.state import as_tensor
+from mocap2e1.sim.state import State, as_tensor
 from mocap2e1.sim.timeline import Timeline
 from mocap2e1.train.config import TrainConfig
 from mocap2e1.train.features import height_scan, style_features
-from mocap2e1.train.pieces import cut
+from mocap2e1.train.pieces import Piece, cut
 from mocap2e1.train.rewards import velocity
 
 _STRIDE = torch.arange(-25, 26, 2)  # frames over which a velocity is averaged into a command
@@ -25,13 +27,16 @@ class References(Timeline):
     not cut into moves.
     """
 
-    def __init__(self, robot: Robot, entries: Sequence[Entry], config: TrainConfig) -> None:
-        pieces = [piece for entry in entries for piece in cut(entry)]
-        self.pieces = [*pieces, *(piece.mirrored() for piece in pieces)]
-        super().__init__(robot, [(piece.terrain, piece.motion) for piece in self.pieces])
-        heads = [config.classes.index(piece.entry.terrain_class) for piece in self.pieces]
+    def __init__(self, robot: Robot, entries: Iterable[Entry], config: TrainConfig) -> None:
+        own, images = [], []
+        for piece in (piece for entry in entries for piece in cut(entry)):
+            own.append(_without_labels(robot, piece))
+            images.append(_without_labels(robot, piece.mirrored()))
+        self.pieces = [piece for piece, _ in own + images]
+        super().__init__([(piece.terrain, state) for piece, state in own + images])
+        heads = [config.classes.index(piece.terrain_class) for piece in self.pieces]
         self.head = torch.tensor(heads)[self.motion_id]
-        self.whole = torch.tensor([piece.move is None for piece in pieces] * 2)[self.motion_id]
+        self.whole = torch.tensor([piece.move is None for piece, _ in own] * 2)[self.motion_id]
         self.is_flat = torch.tensor([name == "flat" for name in config.classes])
 
         state, frames = self.state, torch.arange(len(self))
@@ -54,3 +59,8 @@ class References(Timeline):
     def windows(self, frames: Tensor) -> Tensor:
         """Return the (N, window, features) that end at these frames. None spans two motions."""
         return self.features[self._history[frames]]
+
+
+def _without_labels(robot: Robot, piece: Piece) -> tuple[Piece, State]:
+    """Move the labels that training needs into a state, which is a third of their size."""
+    return replace(piece, motion=Motion(piece.motion.qpos)), State.of(robot, piece.motion)

@@ -28,7 +28,7 @@ class Teachers:
         self._shift = (references.shift - self._reference.shift)[references.motion_id]
         files = sorted(set(trackers.values()))
         self._trackers = [load_tracker(file) for file in files]
-        whose = [files.index(trackers[piece.entry.name]) for piece in pieces]
+        whose = [files.index(trackers[piece.name]) for piece in pieces]
         self._whose = torch.tensor(whose)[references.motion_id]
         self.action = torch.zeros(size, len(JOINT_NAMES))
 

@@ -1,6 +1,6 @@
 """Train a policy on a library, in a folder that it can be resumed from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,7 +14,6 @@ from mocap2e1.learning import team
 from mocap2e1.learning.config import Device
 from mocap2e1.learning.joining import joined
 from mocap2e1.learning.ppo import learning_threads
-from mocap2e1.library import Entry
 from mocap2e1.sim.device import check_device, on_device
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.train.checkpoint import restoring
@@ -32,7 +31,7 @@ from mocap2e1.train.run import (
     read_record,
     resolve,
 )
-from mocap2e1.train.selection import select_entries
+from mocap2e1.train.selection import Selection, select_entries
 from mocap2e1.train.sharing import shared_out
 
 _MOST_ROBOTS = 65_536
@@ -74,18 +73,18 @@ def train(
     if earlier:
         own = earlier.config if resume and source == run else _with_networks(config, earlier.config)
         config = replace(own, minutes=config.minutes, steps=config.steps)
-    entries, trackers = select_entries(library, config)
-    record = earlier or RunRecord(VERSION, config, entries[0].robot, {})
+    entries = select_entries(library, config)
+    record = earlier or RunRecord(VERSION, config, entries.robot, {})
     corners = [[s.vertices.tolist() for s in read_course(path).solids] for path in courses]
     record = replace(
         record,
         config=config,
-        robot=entries[0].robot,
-        references=_names_by_class(entries),
+        robot=entries.robot,
+        references=entries.names_by_class(),
         courses=corners or record.courses,
     )
     helpers, each = shared_out(config, device)
-    practise = partial(_practise, run, record, each, entries, trackers, source, device)
+    practise = partial(_practise, run, record, each, entries, source, device)
     with ExitStack() as lock:
         with joined(helpers, practise):
             if leads := team.rank() == 0:
@@ -101,8 +100,7 @@ def _practise(
     run: Path,
     record: RunRecord,
     config: TrainConfig,
-    entries: list[Entry],
-    trackers: Mapping[str, Path],
+    entries: Selection,
     source: Path | str | None,
     device: Device,
     on_progress: Progress | None = None,
@@ -110,7 +108,7 @@ def _practise(
     """Do one member's part of the training."""
     terrains = [Terrain(tuple(Solid(np.array(s)) for s in course)) for course in record.courses]
     with on_device(device), learning_threads(config.seed + record.steps):
-        learner = Learner(record.robot, entries, trackers, terrains, config)
+        learner = Learner(record.robot, entries, entries.trackers(), terrains, config)
         if source:
             with restoring(source) as state:
                 learner.load_state_dict(state)
@@ -151,10 +149,3 @@ def _sole_use(run: Path) -> Iterator[None]:
         if is_new and set(run.iterdir()) <= {run / _LOCK}:
             (run / _LOCK).unlink(missing_ok=True)
             run.rmdir()
-
-
-def _names_by_class(entries: list[Entry]) -> dict[str, list[str]]:
-    names: dict[str, list[str]] = {}
-    for entry in entries:
-        names.setdefault(entry.terrain_class, []).append(entry.name)
-    return names

@@ -75,4 +75,4 @@ def _drawing(path: Path, references: Path) -> "CrossingFigure":
     from mocap2e1.train.selection import select_entries
     from mocap2e1.viz.crossings import CrossingFigure
 
-    return CrossingFigure(path, select_entries(references, TrainConfig())[0])
+    return CrossingFigure(path, list(select_entries(references, TrainConfig())))

@@ -5,24 +5,23 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from mocap2e1.motion import AnyMotion
 from mocap2e1.terrain import Solid, Terrain
+from mocap2e1.units import Floats
 
 _GAP = 4.0  # m between neighbours: the camera's range
 
 
-def side_by_side(scenes: Sequence[tuple[Terrain, AnyMotion]]) -> tuple[Terrain, list[AnyMotion]]:
-    """Return one terrain with every scene on a grid, and the motions moved with their scenes.
+def side_by_side(scenes: Sequence[tuple[Terrain, Floats]]) -> tuple[Terrain, Floats]:
+    """Return one terrain with every scene on a grid, and the (N, 3) shifts that put them there.
 
-    The first scene stays where it is.
+    A scene is a terrain and a (T, 3) path over it. The first stays where it is.
     """
-    extents = [np.vstack([terrain.mesh()[0], motion.qpos[:, :3]]) for terrain, motion in scenes]
+    extents = [np.vstack([terrain.mesh()[0], path]) for terrain, path in scenes]
     pitch = max(np.ptp(points[:, :2], axis=0).max() for points in extents) + _GAP
     columns = ceil(sqrt(len(scenes)))
-    solids, motions = list[Solid](), []
-    for index, ((terrain, motion), points) in enumerate(zip(scenes, extents, strict=True)):
+    solids, shifts = list[Solid](), np.zeros((len(scenes), 3))
+    for index, ((terrain, _), points) in enumerate(zip(scenes, extents, strict=True)):
         corner = extents[0].min(axis=0)[:2] + pitch * np.array(divmod(index, columns))
-        shift = np.append(corner - points.min(axis=0)[:2], 0)
-        solids += terrain.shifted(shift).solids
-        motions.append(motion.shifted(shift))
-    return Terrain(tuple(solids)), motions
+        shifts[index, :2] = corner - points.min(axis=0)[:2]
+        solids += terrain.shifted(shifts[index]).solids
+    return Terrain(tuple(solids)), shifts

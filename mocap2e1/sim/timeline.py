@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from mocap2e1.motion import Motion
-from mocap2e1.robot import Robot
 from mocap2e1.sim.layout import side_by_side
-from mocap2e1.sim.state import State
+from mocap2e1.sim.state import State, as_array, as_tensor
 from mocap2e1.terrain import Terrain
 
 
@@ -19,19 +17,17 @@ class Timeline:
     `shift` is how far each motion was moved.
     """
 
-    def __init__(self, robot: Robot, scenes: Sequence[tuple[Terrain, Motion]]) -> None:
-        self.terrain, motions = side_by_side(scenes)
-        self.state = State.concatenate([State.of(robot, motion) for motion in motions])
-        self.shift = torch.tensor(
-            [
-                (a.qpos[0] - b.qpos[0])[:3].tolist()
-                for a, (_, b) in zip(motions, scenes, strict=True)
-            ]
-        )
-        lengths = torch.tensor([len(motion) for motion in motions])
+    def __init__(self, scenes: Sequence[tuple[Terrain, State]]) -> None:
+        paths = [(terrain, as_array(state.base_pos)) for terrain, state in scenes]
+        self.terrain, shifts = side_by_side(paths)
+        self.shift = as_tensor(shifts)
+        lengths = torch.tensor([len(path) for _, path in paths])
         self.motion_id = torch.repeat_interleave(lengths)
         self.last = (lengths.cumsum(0) - 1)[self.motion_id]
         self.first = (lengths.cumsum(0) - lengths)[self.motion_id]
+        self.state = State.concatenate([state for _, state in scenes])
+        self.state.base_pos.add_(self.shift[self.motion_id])
+        self.state.link_pos.add_(self.shift[self.motion_id, None])
 
     def __len__(self) -> int:
         return len(self.last)

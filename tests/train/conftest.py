@@ -42,7 +42,7 @@ def references(entries, tiny):
 
 @pytest.fixture(scope="session")
 def make_learner(entries, tiny):
-    trackers = select_entries("starter", tiny)[1]
+    trackers = select_entries("starter", tiny).trackers()
 
     def make(config=tiny, entries=entries, courses=(), **changes):
         own = {entry.name: trackers.get(entry.name, trackers["stand"]) for entry in entries}

@@ -1,9 +1,12 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
 import torch
 
+from mocap2e1.library import Library
 from mocap2e1.mirror import mirrored
+from mocap2e1.motion import Motion
 from mocap2e1.robot import e1
 from mocap2e1.sim.ground import Ground
 from mocap2e1.sim.physics import Simulation
@@ -27,6 +30,20 @@ def test_references_are_indexed_by_class_and_mirrored_on_load(references, entrie
     image = mirrored(entries[0].terrain, entries[0].motion)[1]
     joints = references.state.joint_pos[references.motion_id == 4]
     np.testing.assert_allclose(joints, image.qpos[:, 7:], atol=1e-6)
+
+
+def test_references_keep_no_entry_and_no_label_twice(tiny):
+    labels = []
+
+    def read(name):
+        assert sum(label() is not None for label in labels) <= 1  # the entry before, at most
+        entry = Library.open("starter").load(name)
+        labels.append(weakref.ref(entry.refined.link_pos))
+        return entry
+
+    references = References(ROBOT, map(read, ["stand", "mid-0.60", "forward", "low-0.35"]), tiny)
+    assert [label() for label in labels] == [None] * 4
+    assert {type(piece.motion) for piece in references.pieces} == {Motion}
 
 
 def test_a_head_learns_from_its_own_class_alone(references, tiny):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from mocap2e1.refine.body import BodyReader
+from mocap2e1.robot import e1
 from mocap2e1.sim.ground import Ground
 from mocap2e1.terrain import Solid, Terrain
 from mocap2e1.train.candidates import HAND, KNEE, Candidates, quality
@@ -65,7 +66,7 @@ def test_a_climb_is_paid_for_its_holds_and_a_walk_is_not(make_learner, reference
     lanes = make_learner(courses=[references.pieces[2].terrain]).task.lanes
     edge = (lanes.is_own & (lanes.rise > 0)).nonzero()[0]
     first, liftoff = int(references.first[lanes.launch[edge]]), int(lanes.liftoff[edge])
-    reader, paid = BodyReader(references.pieces[0].entry.robot, lanes.terrain), {}
+    reader, paid = BodyReader(e1(), lanes.terrain), {}
     for use_candidates in (True, False):
         support, rewards = Support(lanes, 1, use_candidates), []
         for frame in range(first, int(lanes.finish[edge])):

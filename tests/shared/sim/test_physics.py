@@ -72,8 +72,9 @@ def test_scenes_side_by_side_keep_their_own_ground():
     poses = np.tile(standing_pose(ROBOT), (3, 1))
     poses[:, 0] = 0, 0.5, 3
     scenes = [(BOX, Motion(poses)), (Terrain(), Motion(poses)), mirrored(BOX, Motion(poses))]
-    world, moved = side_by_side(scenes)
-    for (terrain, motion), placed in zip(scenes, moved, strict=True):
+    world, shifts = side_by_side([(terrain, motion.qpos[:, :3]) for terrain, motion in scenes])
+    for (terrain, motion), shift in zip(scenes, shifts, strict=True):
+        placed = motion.shifted(shift)
         np.testing.assert_allclose(world.height_scan(placed.qpos), terrain.height_scan(motion.qpos))
 
 
