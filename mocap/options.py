@@ -12,7 +12,7 @@ Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Overrides for `read_clip`. `None` leaves a decision to the reader."""
+    """How a file is read. What is left at None is worked out from the file."""
 
     fps: float | None = None
     """The source's frame rate."""

@@ -95,9 +95,8 @@ def test_a_file_that_is_no_tracker_is_named(tmp_path, hovering):
         refine(hovering.retargeted, hovering.terrain, hovering.robot, config)
 
 
-@pytest.mark.parametrize(("reach", "kept"), [(1.0, 3), (0.25, 2)])
-def test_an_obstacle_is_raised_step_by_step(tmp_path, monkeypatch, physical_entry, reach, kept):
-    """A stand-in for the tracker manages every obstacle up to `reach`."""
+def track_up_to(reach, monkeypatch, physical_entry):
+    """Stand in for a tracker that manages every obstacle up to `reach`, and return its calls."""
     calls = []
 
     def refine_together(demonstrations, robot, config, **callbacks):
@@ -111,6 +110,12 @@ def test_an_obstacle_is_raised_step_by_step(tmp_path, monkeypatch, physical_entr
             yield 0, Refinement(rollout, None, {}, tracker=b"tracker %d" % len(calls))
 
     monkeypatch.setattr(mocap2e1.refine, "refine_together", refine_together)
+    return calls
+
+
+@pytest.mark.parametrize(("reach", "kept"), [(1.0, 3), (0.25, 2)])
+def test_an_obstacle_is_raised_step_by_step(tmp_path, monkeypatch, physical_entry, reach, kept):
+    calls = track_up_to(reach, monkeypatch, physical_entry)
     write_walk_bvh(tmp_path / "step.bvh", box_height=0.2)
     options = ConvertOptions(obstacle_height=0.38, start=0)
     *steps, goal = convert(tmp_path / "step.bvh", tmp_path / "library", options)
@@ -121,3 +126,16 @@ def test_an_obstacle_is_raised_step_by_step(tmp_path, monkeypatch, physical_entr
     assert len(Library.open(tmp_path / "library").names()) == kept + 1
     assert goal.height == pytest.approx(0.38, abs=0.005)
     assert goal.ok if reach > 0.38 else goal.message.startswith("on the way there, at 0.30 m, too")
+
+
+@pytest.mark.parametrize("tried_before", [False, True])
+def test_an_obstacle_that_is_too_high_can_be_lowered(
+    tmp_path, monkeypatch, physical_entry, tried_before
+):
+    calls = track_up_to(0.2, monkeypatch, physical_entry)
+    write_walk_bvh(clip := tmp_path / "step.bvh", box_height=0.45)
+    if tried_before:
+        assert not convert(clip, tmp_path / "library", ConvertOptions(start=0))[0].ok
+    (goal,) = convert(clip, tmp_path / "library", ConvertOptions(obstacle_height=0.16, start=0))
+    assert goal.status == "refined"
+    assert [height for height, _ in calls] == pytest.approx([0.3, 0.16], abs=0.025)

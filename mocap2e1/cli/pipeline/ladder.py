@@ -1,11 +1,12 @@
 """The heights by which refinement gets from a demonstration's own obstacle to the asked one."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from math import ceil
 
 import numpy as np
 
-from mocap2e1.library import Entry
+from mocap2e1.library import Entry, Summary
 from mocap2e1.terrain.classes import classify
 
 NATURAL_HEIGHT = "natural height"
@@ -46,3 +47,12 @@ def steps_towards(entry: Entry) -> list[Entry]:
         )
         steps.append(step)
     return steps
+
+
+def has_failed(step: Entry, filed: Iterable[Summary]) -> bool:
+    """Return whether the same stretch of the same clip has failed at this step's height."""
+    return any(
+        replace(other.source, recipe="") == step.source and abs(other.height - step.height) < 0.01
+        for other in filed
+        if other.failure
+    )

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mocap2e1.cli.pipeline.ladder import steps_towards
+from mocap2e1.cli.pipeline.ladder import has_failed, steps_towards
 from mocap2e1.cli.pipeline.options import Budget
 from mocap2e1.cli.pipeline.outcome import Observer, Outcome
 from mocap2e1.errors import UserError
-from mocap2e1.library import Entry, Library, Summary, write_atomically
+from mocap2e1.library import Entry, Library, Summary, readable, write_atomically
 from mocap2e1.library.entry import Setting
 
 if TYPE_CHECKING:
@@ -75,13 +75,21 @@ class _Refiner:
         return None
 
     def _climb(self, steps: list[Entry], goal: Entry) -> Iterator[Outcome]:
-        """Refine each step from the tracker of the one before, and keep those that are physical."""
+        """Refine each step from the tracker of the one before, and keep those that are physical.
+
+        A lower obstacle may be easier, so a failure on the way down leads straight to the goal.
+        """
         tracker, filed = None, self.library.names()
         for step in steps:
             if step.name in filed and (earlier := self.library.summary(step.name)).tracker:
                 tracker = self.library.tracker_path(earlier.tracker)
                 continue
+            is_way_down = step.height > goal.height
+            if is_way_down and has_failed(step, readable(self.library.summaries())):
+                break
             (step,) = self._refine([step], tracker)
+            if step.failure and is_way_down:
+                break
             if step.failure:
                 cause = f"on the way there, at {step.height:.2f} m, {step.failure.cause}"
                 failure, settings = replace(step.failure, cause=cause), self._settings
