@@ -20,7 +20,7 @@ Preset = Literal[
 ]
 
 _OURS, _UPDATE = TrainConfig(), 4096 * 24  # the paper's steps in one update
-_UNGUIDED = replace(_OURS, distil_steps=0, advice=0, guided=False, noise=0.5)
+_UNGUIDED = replace(_OURS, distil_steps=0, advice=0, trim=0, guided=False, noise=0.5)
 
 PRESETS: dict[Preset, TrainConfig] = {
     "default": _OURS,

@@ -1,6 +1,7 @@
 """Advice without a teacher: a robot that falls short should act as if it had been asked for more.
 
 Reward alone takes tens of millions of steps to close such a gap in a gait that is seldom asked for.
+It needs a policy that can walk: it would drive any other to ever wilder actions.
 """
 
 from torch import Tensor

@@ -19,6 +19,11 @@ def test_each_row_passes_through_its_stages_within_the_budget(row):
         assert bool(config.support.weights(1.9e6)[0]) == (row == "without-stage-2")
 
 
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_policy_that_nobody_teaches_to_walk_does_not_advise_itself(name):
+    assert PRESETS[name].distil_steps or not PRESETS[name].trim
+
+
 def test_rows_get_equal_steps_branch_where_they_can_and_are_not_trained_twice(
     tmp_path, tiny, entries, monkeypatch, capsys
 ):
