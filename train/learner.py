@@ -68,10 +68,11 @@ class Learner:
         lesson, task.lessons = _stacked(task.lessons), []
         windows, heads = lesson.window.flatten(0, 1), lesson.head.flatten()
         style = self.prior.discriminator.reward(windows, heads).view_as(experience.reward)
+        advice = None
         if self._tuition:
             advice = self._tuition.take_advice(self._heed)
-        else:
-            trim = config.trim * min(config.advice_steps / self.ppo.steps, 1)
+        elif config.trim and steps >= config.advice_steps:
+            trim = config.trim * config.advice_steps / self.ppo.steps
             advice = trimmed(self.policy.model, experience, lesson.error, trim)
         figures = self.ppo.update(
             self._with_returns(experience, style), advice, task.episodes.taught

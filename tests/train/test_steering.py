@@ -46,6 +46,15 @@ def test_a_robot_that_falls_short_is_advised_to_act_as_if_asked_for_more(make_le
     assert advice.weight[1, 2] == advice.weight.sum() == 0.5
 
 
+def test_the_trim_waits_for_its_time_also_where_there_is_no_teacher(make_learner, monkeypatch):
+    weights = []
+    monkeypatch.setattr("mocap2e1.train.learner.trimmed", lambda *given: weights.append(given[-1]))
+    learner = make_learner(distil_steps=0, advice=0, advice_steps=100, trim=0.2)
+    for _ in range(3):  # of 64 steps each
+        learner.update()
+    assert weights == pytest.approx([0.2 * 100 / 192])
+
+
 @pytest.mark.parametrize(("angle", "lead"), [(-0.8, 2), (0.3, -2)])
 def test_the_governor_keeps_an_unloaded_ankle_within_its_speed(angle, lead):
     sim, pose = Simulation(e1(), Terrain(), 2), as_tensor(standing_pose(e1())).repeat(2, 1)
