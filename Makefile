@@ -19,10 +19,10 @@ demo: install
 	@printf "\nFor those commands, first run: . $(BIN)/activate\n"
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-check-package: install
-	PYTHON=$(abspath $(BIN))/python bash .ci/check-package
+check-package:
+	PYTHON=$(PYTHON) bash .ci/check-package
 
 # `make -k lint` runs every check even if one fails.
 lint: lint-style lint-types lint-layers

@@ -77,7 +77,7 @@ def test_fine_tuning_keeps_the_networks_and_takes_the_users_course(command, libr
     (course := tmp_path / "wall.toml").write_text("[[obstacle]]\nheight = 0.6\n")
     write_slim(run, tmp_path / "slim")
     words = ("--start-from", tmp_path / "slim", "--terrain", course, "--minutes", 1e-6)
-    assert command("train", library, "-o", tmp_path / "tuned", *words).status == 0
+    assert command("train", library, "-o", tmp_path / "tuned", *words, "--robots", 32).status == 0
     before, after = (json.loads((r / "run.json").read_text()) for r in (run, tmp_path / "tuned"))
     assert after["config"]["hidden"] == before["config"]["hidden"] == [24]
     assert after["steps"] > before["steps"] and len(after["courses"]) == 1
